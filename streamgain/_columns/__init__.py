@@ -1,0 +1,1 @@
+"""Batch input: arrays, columns and frames of any library, reduced to distinct rows."""

@@ -1,0 +1,58 @@
+"""The arguments of `update_many`, read and checked as one batch."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from streamgain._columns.column import Column, as_list
+from streamgain._columns.grouping import checked_weights
+from streamgain._columns.read import (
+    CHUNK_ROWS,
+    check_lengths,
+    chunks,
+    read_column,
+    read_frame,
+    stored,
+)
+from streamgain._values import checked_weight
+
+
+def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any:
+    """`(x, y, weights, times)`, or an iterator of `(such a piece, whether more may follow)`.
+
+    Pieces bound the memory of iterators, and of columns that will be walked `row_by_row`.
+    `w` and `t` may each be one value for all the rows.
+    """
+    columns = {}
+    lengths = set()
+    for name, source in sources.items():
+        columns[name] = read_frame(source) if name == "frame" else read_column(name, source)
+    if w is not None and isinstance(w, Iterable) and getattr(w, "ndim", 1) > 0:
+        columns["w"] = read_column("w", w)
+    elif w is not None:
+        w = checked_weight(w[()] if isinstance(w, np.ndarray) else w)
+    if t is not None and isinstance(t, Iterable):
+        columns["t"] = read_column("t", t)
+    if "frame" in columns and not getattr(columns["frame"], "columns", True):
+        columns["y"] = stored(columns["y"])
+        columns["frame"] = [{}] * len(columns["y"])
+    for column in columns.values():
+        lengths.add(len(column) if hasattr(column, "__len__") else -1)
+    if -1 in lengths or (row_by_row and max(lengths) > CHUNK_ROWS):
+        return ((_assemble(piece, w, t), more) for piece, more in chunks(columns))
+    if len(lengths) > 1:
+        check_lengths({name: len(column) for name, column in columns.items()})
+    return _assemble(columns, w, t)
+
+
+def _assemble(columns: dict[str, Any], w: Any, t: Any) -> tuple[Any, Any, Any, Any]:
+    weights, times = columns.pop("w", None), columns.pop("t", t)
+    y = columns.popitem()[1]
+    x = columns.popitem()[1] if columns else None
+    if weights is not None:
+        numbers = weights.numbers() if isinstance(weights, Column) else None
+        weights = checked_weights(as_list(weights) if numbers is None else numbers)
+    elif w is not None:
+        weights = np.broadcast_to(w, len(y))
+    return x, y, weights, times.datetimes() if isinstance(times, Column) else times

@@ -1,0 +1,77 @@
+"""Reduce a batch to its distinct rows, so that each is counted once."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from streamgain._columns.column import Array, ArrayColumn, as_list, keys_of, missing_of, take
+from streamgain._columns.grouping import amounts_by_code, count_keys, number_keys, row_amounts
+from streamgain._columns.read import FEW_ROWS
+from streamgain._counts.cell import unit_rows
+
+
+def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int = 0) -> Any:
+    """Lists of `x` and `y` values, the amount of each pair, and how many rows it stands for.
+
+    `x` may be None. A short batch comes back row by row; None then stands for all ones.
+    If `x` plainly has more than `most` values, the result is None and no objects are made.
+    """
+    if len(y) <= FEW_ROWS:
+        return as_list(x), as_list(y), None if weights is None else row_amounts(weights), None
+    if weights is None and type(y) is not list and type(x) is not list:
+        groups = y.group_natively(x)
+        if groups is not None:
+            ys, xs, sizes = groups
+            return xs, ys, list(map(unit_rows, sizes)), sizes
+    x_keys = None if x is None else keys_of(name, x)
+    codes = None
+    if weights is None:
+        first_rows, sizes = count_keys(x_keys, keys_of("label", y))
+    else:
+        codes, first_rows, sizes = number_keys(x_keys, keys_of("label", y))
+    xs = None if x is None else take(x, first_rows)
+    if x_keys is not None and 0 < most < len(first_rows):
+        present = x_keys[first_rows][~missing_of(xs)]
+        if len(present) and len(count_keys(None, present)[0]) > most + 1:  # -0.0 has its own key
+            return None
+    amounts = _amounts(codes, sizes, weights)
+    return as_list(xs), as_list(take(y, first_rows)), amounts, sizes.tolist()
+
+
+def _amounts(codes: Any, sizes: Array, weights: Any) -> list[Any]:
+    if weights is None:
+        return list(map(unit_rows, sizes.tolist()))
+    return amounts_by_code(codes.data, len(sizes), weights.data)
+
+
+class LabelledRows(NamedTuple):
+    """The rows of a batch that have a label and some weight."""
+
+    x: Any
+    codes: Array  # each row's place in `labels`
+    weights: Any
+    labels: list[Any]
+    amounts: list[Any]  # of each label
+    skipped: int
+
+    def grouped(self, name: str, column: Any, most: int) -> Any:
+        """`distinct_rows` of a column against the label codes."""
+        return distinct_rows(column, ArrayColumn(self.codes), self.weights, name, most)
+
+    def amount_where(self, mask: Array) -> Any:
+        """The amount of the rows that a mask selects."""
+        count = int(np.count_nonzero(mask))
+        if self.weights is None:
+            return unit_rows(count)
+        return amounts_by_code(np.zeros(count, np.int64).data, 1, self.weights[mask].data)[0]
+
+
+def labelled_rows(x: Any, y: Any, weights: Any) -> LabelledRows:
+    missing = missing_of(y)
+    dropped = missing if weights is None else missing | (weights == 0)
+    if dropped.any():
+        rows = np.flatnonzero(~dropped)
+        x, y, weights = take(x, rows), take(y, rows), None if weights is None else weights[rows]
+    codes, first_rows, sizes = number_keys(None, keys_of("label", y) if len(y) else missing[:0])
+    labels, amounts = as_list(take(y, first_rows)), _amounts(codes, sizes, weights)
+    return LabelledRows(x, codes, weights, labels, amounts, int(np.count_nonzero(missing)))

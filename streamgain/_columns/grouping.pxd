@@ -1,0 +1,42 @@
+cimport cython
+from libc.stdint cimport int64_t, uint64_t
+
+from streamgain._counts.cell cimport Cell
+from streamgain._values cimport checked_weight, is_weight
+
+ctypedef const int64_t[::1] Keys
+ctypedef const double[:] Weights
+
+cdef Py_ssize_t BLOCK_ROWS
+cdef uint64_t WORD
+
+@cython.locals(x_low=uint64_t, x_span=uint64_t, y_low=uint64_t, y_span=uint64_t)
+@cython.locals(across=uint64_t, down=uint64_t, slot=uint64_t)
+cdef bint _count_in_table(
+    Keys xs, Keys ys, Py_ssize_t start, (int64_t, int64_t) x_range, (int64_t, int64_t) y_range,
+    int64_t[::1] sizes, int64_t[::1] first_rows,
+) noexcept
+
+cdef Groups _group(x, y, codes)
+
+@cython.final
+cdef class Groups:
+    cdef Py_ssize_t size
+    cdef int shift
+    cdef uint64_t x_factor, y_factor
+    cdef int64_t[:, ::1] records
+    cdef int64_t[::1] slots
+
+    @cython.locals(code=Py_ssize_t)
+    cdef _reserve(self, Py_ssize_t capacity)
+    @cython.locals(mixed=uint64_t, slot=Py_ssize_t)
+    cdef Py_ssize_t _slot(self, int64_t x, int64_t y) noexcept
+    @cython.locals(x=int64_t, y=int64_t, code=int64_t)
+    cdef add(self, Keys xs, Keys ys, Py_ssize_t start, int64_t[::1] codes)
+
+@cython.locals(codes=int64_t[::1])
+cpdef number_objects(str name, list values)
+@cython.locals(weights=Weights)
+cpdef checked_weights(values)
+@cython.locals(amount=Cell)
+cpdef list amounts_by_code(const int64_t[::1] codes, Py_ssize_t size, Weights weights)

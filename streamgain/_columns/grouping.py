@@ -1,0 +1,196 @@
+# cython: boundscheck=False, wraparound=False, nonecheck=False, initializedcheck=False
+"""The typed loops that group rows by integer keys.
+
+Bounds checks are off, so every index here is checked by hand or made by this module. Loops
+read arrays through `.data`, which yields plain Python numbers when this file runs uncompiled.
+"""
+
+from collections.abc import Iterator
+from os import urandom
+from typing import Any
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from streamgain._counts.cell import Cell
+    from streamgain._values import checked_weight, is_weight
+
+from streamgain._values import check_hashable
+
+BLOCK_ROWS = 16_384  # narrow integers are widened a block at a time, inside the CPU's cache
+MAX_DENSE_SLOTS = 1 << 22
+WORD = (1 << 64) - 1
+NO_KEYS = np.zeros(BLOCK_ROWS, np.int64).data
+
+Range = tuple[int, int]  # the first key, and how many there are
+
+
+def count_keys(x: Any, y: Any) -> tuple[Any, Any]:
+    """The first row of each distinct pair of keys, in order, and its number of rows."""
+    x_range = (0, 1) if x is None else _likely_range(x)
+    y_range = _likely_range(y)
+    slots = x_range[1] * y_range[1]
+    if slots <= min(MAX_DENSE_SLOTS, 4 * len(y)):
+        sizes, first_rows = np.zeros(slots, np.int64), np.empty(slots, np.int64)
+        for xs, ys, start in _blocks(x, y):
+            if not _count_in_table(xs, ys, start, x_range, y_range, sizes.data, first_rows.data):
+                break
+        else:
+            used = np.flatnonzero(sizes)
+            used = used[np.argsort(first_rows[used])]
+            return first_rows[used], sizes[used]
+    groups = _group(x, y, None)
+    return groups.column(2), groups.column(3)
+
+
+def number_keys(x: Any, y: Any) -> tuple[Any, Any, Any]:
+    """A code from 0 up for each row's pair of keys, and `count_keys` for each code."""
+    codes = np.empty(len(y), np.int64)
+    groups = _group(x, y, codes)
+    return codes, groups.column(2), groups.column(3)
+
+
+def _blocks(x: Any, y: Any) -> Iterator[tuple[Any, Any, int]]:
+    """Contiguous 64-bit pieces of both columns, and the row at which they start."""
+    for start in range(0, len(y), BLOCK_ROWS):
+        ys = _as_words(y[start : start + BLOCK_ROWS])
+        yield NO_KEYS if x is None else _as_words(x[start : start + BLOCK_ROWS]), ys, start
+
+
+def _as_words(keys: Any) -> Any:
+    return keys.astype(np.int64, order="C", copy=not keys.flags.aligned).data
+
+
+def _likely_range(keys: Any) -> Range:
+    """A range around a sample of the keys. Reading all would double the cost."""
+    sample = keys[:: len(keys) // 4096 + 1].astype(np.int64)
+    low, high = int(sample.min()), int(sample.max())
+    margin = (high - low) // 16 + 2
+    return (low - margin) if low > margin - 2**63 else low, high - low + 2 * margin + 1
+
+
+def _count_in_table(
+    xs: Any, ys: Any, start: int, x_range: Range, y_range: Range, sizes: Any, first_rows: Any
+) -> bool:
+    """Count a block by position. Give up at the first key outside the ranges."""
+    x_low, x_span, y_low, y_span = x_range[0], x_range[1], y_range[0], y_range[1]
+    for row in range(min(len(xs), len(ys))):
+        across, down = xs[row] - x_low, ys[row] - y_low
+        if not (0 <= across < x_span and 0 <= down < y_span):
+            return False
+        slot = across * y_span + down
+        if sizes[slot] == 0:
+            first_rows[slot] = start + row
+        sizes[slot] += 1
+    return True
+
+
+def _group(x: Any, y: Any, codes: Any) -> "Groups":
+    groups = Groups()
+    block_codes = np.empty(min(len(y), BLOCK_ROWS), np.int64)
+    for xs, ys, start in _blocks(x, y):
+        groups.add(xs, ys, start, (block_codes if codes is None else codes[start:]).data)
+    return groups
+
+
+class Groups:
+    """A hash table from a pair of keys to a code. Records are `(x, y, first row, rows)`."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        # Odd and random, so that no set of keys collides every time.
+        self.x_factor = int.from_bytes(urandom(8)) | 1
+        self.y_factor = int.from_bytes(urandom(8)) | 1
+        self.records: Any = np.empty((1, 4), np.int64).data
+        self._reserve(512)
+
+    def _reserve(self, capacity: int) -> None:
+        records = np.empty((capacity, 4), np.int64)
+        records[: self.size] = np.asarray(self.records)[: self.size]
+        self.records = records.data
+        bits = int(np.log2(capacity)) + (4 if capacity < 8192 else 1)
+        self.shift = 64 - bits
+        self.slots = np.full(1 << bits, -1, np.int64).data
+        for code in range(self.size):
+            self.slots[self._slot(self.records[code, 0], self.records[code, 1])] = code
+
+    def _slot(self, x: int, y: int) -> int:
+        """Where the pair is, or the empty slot where it belongs."""
+        mixed = (x * self.x_factor + y * self.y_factor) & WORD
+        slot: int = (((mixed ^ (mixed >> 32)) * self.x_factor) & WORD) >> self.shift
+        while True:
+            code = self.slots[slot]
+            if code < 0 or (self.records[code, 0] == x and self.records[code, 1] == y):
+                return slot
+            slot = (slot + 1) & (len(self.slots) - 1)
+
+    def add(self, xs: Any, ys: Any, start: int, codes: Any) -> None:
+        for row in range(min(len(xs), len(ys), len(codes))):
+            if self.size == len(self.records):
+                self._reserve(4 * self.size)
+            x, y = xs[row], ys[row]
+            slot = self._slot(x, y)
+            code = self.slots[slot]
+            if code < 0:
+                code = self.slots[slot] = self.size
+                self.size += 1
+                self.records[code, 0] = x
+                self.records[code, 1] = y
+                self.records[code, 2] = start + row
+                self.records[code, 3] = 0
+            self.records[code, 3] += 1
+            codes[row] = code
+
+    def column(self, field: int) -> Any:
+        return np.asarray(self.records)[: self.size, field].astype(np.int64)
+
+
+def number_objects(name: str, values: list[Any]) -> Any:
+    """A code for each value, equal where a dict finds the values equal."""
+    result = np.zeros(len(values), np.int64)
+    codes = result.data
+    known: dict[Any, int] = {}
+    value = None
+    try:
+        for row in range(len(codes)):
+            if row >= len(values):
+                break
+            value = values[row]
+            code = known.get(value)
+            if code is None:
+                code = known[value] = len(known)
+            codes[row] = code
+    except TypeError:
+        check_hashable(name, value)
+        raise
+    if len(values) != len(codes):
+        raise RuntimeError(f"the list of {name} values changed while it was read")
+    return result
+
+
+def checked_weights(values: Any) -> Any:
+    """A list or a float array of weights as an array, or raise at the first bad one."""
+    if type(values) is list:
+        return np.array([checked_weight(value) for value in values], np.float64)
+    values = np.require(values, np.float64, "A")
+    weights = values.data
+    for row in range(len(weights)):
+        if not is_weight(weights[row]):
+            checked_weight(weights[row])
+    return values
+
+
+def row_amounts(weights: Any) -> list[Cell]:
+    return amounts_by_code(np.arange(len(weights), dtype=np.int64).data, len(weights), weights.data)
+
+
+def amounts_by_code(codes: Any, size: int, weights: Any) -> list[Cell]:
+    """The summed weights of the rows of each code. The codes are those of `number_keys`."""
+    amounts = [Cell() for _ in range(size)]
+    scratch = Cell()
+    for row in range(min(len(codes), len(weights))):
+        if weights[row] > 0:
+            amount = amounts[codes[row]]
+            amount.absorb(scratch.set_row(weights[row], False))
+    return amounts

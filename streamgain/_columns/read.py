@@ -1,0 +1,109 @@
+"""Turn whatever holds a batch into lists and `Column`s."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from streamgain._columns.column import ArrayColumn, Column, Frame
+from streamgain._values import shown
+
+# Up to this many rows, a plain list beats the fixed cost of array calls.
+FEW_ROWS = 256
+CHUNK_ROWS = 65_536
+
+
+def read_column(name: str, source: Any) -> Any:
+    """A list, a `Column`, or, for what can only be iterated, an iterator."""
+    kind = type(source)
+    if kind is list:
+        return source
+    if kind is tuple:
+        return list(source)
+    if isinstance(source, np.ndarray):
+        if source.ndim != 1:
+            raise ValueError(f"{name} must be one column, got an array of shape {source.shape}")
+        return ArrayColumn(source).simplest(FEW_ROWS)
+    if _is_from_frame_library(source):
+        from streamgain._columns.series import read_series
+
+        return read_series(name, source, FEW_ROWS)
+    if isinstance(source, Mapping) or not isinstance(source, Iterable):
+        hint = "; from_counts takes counts" if isinstance(source, Mapping) else ""
+        raise TypeError(f"{name} must be an iterable of values, got {shown(source)}{hint}")
+    return iter(source)
+
+
+def read_frame(source: Any) -> Any:
+    """A `Frame` of named columns, or a list or iterator of rows."""
+    categorical: list[Any] = []
+    if _is_from_frame_library(source):
+        from streamgain._columns.series import frame_columns
+
+        source = frame_columns(source)
+    elif isinstance(source, np.ndarray) and source.dtype.names:
+        source = {name: source[name] for name in source.dtype.names}
+    elif isinstance(source, np.ndarray):
+        if source.ndim != 2:
+            raise ValueError(f"frame must have two dimensions, got shape {source.shape}")
+        source = dict(enumerate((np.asarray(source) if type(source) is np.matrix else source).T))
+    elif not isinstance(source, Mapping):
+        return read_column("frame", source)
+    columns = {}
+    for name, values in source.items():
+        if isinstance(values, (str, bytes)):
+            raise TypeError(f"column {name!r} must hold a value per row, got {shown(values)}")
+        columns[name] = stored(read_column(f"column {name!r}", values))
+        if _is_from_frame_library(values):
+            from streamgain._columns.series import is_categorical
+
+            categorical += [name] if is_categorical(values) else []
+    check_lengths({f"column {name!r}": len(column) for name, column in columns.items()})
+    return Frame(columns, frozenset(categorical))
+
+
+def is_table(source: Any) -> bool:
+    return _is_from_frame_library(source) and len(getattr(source, "shape", ())) == 2
+
+
+def stored(column: Any) -> Any:
+    """A column that has a length."""
+    return list(column) if isinstance(column, Iterator) else column
+
+
+def _is_from_frame_library(source: object) -> bool:
+    if "pandas" in sys.modules and isinstance(
+        source, sys.modules["pandas"].api.extensions.ExtensionArray
+    ):
+        return True
+    return any(
+        kind.__module__.partition(".")[0] in ("pandas", "polars", "pyarrow")
+        for kind in type(source).__mro__
+    )
+
+
+def check_lengths(lengths: dict[str, int]) -> None:
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise ValueError(f"columns differ in length: {found}")
+
+
+def chunks(columns: dict[str, Any]) -> Iterator[tuple[dict[str, Any], bool]]:
+    """Aligned pieces of the columns, each with whether another piece may follow."""
+    start = 0
+    while True:
+        pieces = {name: _piece(column, start) for name, column in columns.items()}
+        check_lengths({name: start + len(piece) for name, piece in pieces.items()})
+        size = len(next(iter(pieces.values())))
+        yield pieces, size == CHUNK_ROWS
+        if size < CHUNK_ROWS:
+            return
+        start += size
+
+
+def _piece(column: Any, start: int) -> Any:
+    if isinstance(column, (list, Column, Frame)):
+        return column[start : start + CHUNK_ROWS]
+    return list(islice(column, CHUNK_ROWS))

@@ -1,0 +1,1 @@
+"""What has been seen: exact weights by label, by branch and by feature."""

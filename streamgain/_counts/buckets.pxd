@@ -1,0 +1,30 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+
+from streamgain._counts.branch cimport Label
+from streamgain._counts.cell cimport Cell
+from streamgain._counts.grid cimport COUNTS, GREATEST, LEAST, WEIGHT, Grid
+
+cdef Py_ssize_t QUEUE_ROWS, FEW_BUCKETS
+
+cdef class Queue:
+    cdef double[::1] values
+    cdef uint8_t[::1] slots
+    cdef int64_t[::1] found
+    cdef Py_ssize_t size
+
+cdef class Buckets(Grid):
+    cdef Py_ssize_t max_bins, misses
+    cdef bint exact
+    cdef Queue queue
+
+    cdef add(self, double value, Label label, Cell amount)
+    @cython.locals(size=Py_ssize_t, value=double, bucket=Py_ssize_t)
+    cdef flush(self)
+    @cython.locals(bucket=Py_ssize_t)
+    cdef Py_ssize_t _open(self, double value, Py_ssize_t position) except -1
+    cdef bint _keep_limit(self) except -1
+    @cython.locals(weights=double[::1], heights=uint64_t[::1], open_gaps=int64_t[::1])
+    @cython.locals(bits=uint64_t[:, ::1], gap=Py_ssize_t, depth=Py_ssize_t)
+    cdef _node_weights(self, int64_t[::1] order)
+    cdef join_overlaps(self)

@@ -1,0 +1,141 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
+"""Numbers in a bounded number of buckets.
+
+Every row lies in the range of its bucket, so the counts on each side of a gap are true counts.
+Buckets are joined only along the binary tree of the floats' leading bits. Joined ranges are
+therefore nested or apart in any two trackers, and a merge never chains them into one.
+"""
+
+from array import array
+from typing import Any
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from streamgain._counts.branch import Label
+    from streamgain._counts.cell import Cell
+    from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT, Grid
+
+QUEUE_ROWS = 128
+FEW_BUCKETS = 16  # up to here a search is too short to be worth a queue
+
+
+class Queue:
+    """Rows of weight 1 that wait to be looked up together, which is several times quicker."""
+
+    def __init__(self) -> None:
+        self.values = array("d", [0.0]) * QUEUE_ROWS
+        self.slots = array("B", [0]) * QUEUE_ROWS
+        self.found = array("q", [0]) * QUEUE_ROWS
+        self.size = 0
+
+
+class Buckets(Grid):
+    """A bucket for each value until there are `max_bins`; 0 means no limit.
+
+    Call `flush` before reading. When it is called makes no difference to the result.
+    """
+
+    def __init__(self, slots: list[Label], max_bins: int) -> None:
+        Grid.__init__(self, slots)
+        self.max_bins = max_bins
+        self.exact = True
+        self.misses = 0
+        self.queue: Any = None
+
+    def add(self, value: float, label: Label, amount: Cell) -> None:
+        """Count one row."""
+        if (
+            self.queue is not None
+            and not amount.weighted
+            and 0 <= label.slot < self.table.shape[0] - COUNTS
+        ):
+            size = self.queue.size
+            self.queue.values[size] = value
+            self.queue.slots[size] = label.slot
+            self.queue.size = size + 1
+            if size + 1 == QUEUE_ROWS:
+                self.flush()
+            return
+        self.flush()
+        self.count(self._open(value, self.position(value)), label, amount)
+        self._keep_limit()
+        if self.queue is None and self.branches is None and self.used > FEW_BUCKETS:
+            self.queue = Queue()
+
+    def flush(self) -> None:
+        """Count the rows that wait in the queue."""
+        queue = self.queue
+        if queue is None or not queue.size:
+            return
+        size, queue.size = queue.size, 0
+        self.positions(queue.values, 0, size, queue.found)
+        for row in range(size):
+            value, bucket = queue.values[row], queue.found[row]
+            if self.ordered and self.table[LEAST, bucket] <= value <= self.table[GREATEST, bucket]:
+                self.count_slot(bucket, queue.slots[row], 1.0)
+            else:
+                self.misses += 1
+                bucket = self._open(value, bucket)
+                self.count_slot(bucket, queue.slots[row], 1.0)
+                if self._keep_limit():
+                    self.positions(queue.values, row + 1, size, queue.found)
+        # The search is quicker than the dict, so sort once that has paid for a pass.
+        if self.misses > self.used:
+            self.misses = 0
+            self.sort()
+
+    def _open(self, value: float, position: int) -> int:
+        """The value's bucket, made if need be."""
+        bucket = self.find(value, position)
+        if bucket < 0:
+            bucket = self.waiting[value] = self.append(value, value)
+        return bucket
+
+    def _keep_limit(self) -> bool:
+        """If there are too many buckets, join the lightest nodes of the tree and return True."""
+        if not 0 < self.max_bins < self.size():
+            return False
+        self.exact = False
+        order = self.order()
+        count = len(order) - (self.max_bins - self.max_bins // 8)
+        joins = np.zeros(len(order), np.uint8)
+        joins[self._node_weights(order.data).argpartition(count - 1)[:count] + 1] = 1
+        self.rebuild(order.data, joins.data)
+        return True
+
+    def _node_weights(self, order: Any) -> Any:
+        """For each gap between buckets, the weight of the smallest tree node that spans it.
+
+        That node reaches to the nearest gap on either side whose ends differ in a higher bit.
+        """
+        table = self.table
+        gaps = len(order) - 1
+        result = array("d", [0.0]) * (gaps + 1)
+        weights = result
+        heights = array("Q", [0]) * (gaps + 1)
+        bits: Any = self.array.view(np.uint64).data
+        open_gaps = array("q", [0]) * (gaps + 1)
+        depth = 0
+        for gap in range(gaps + 1):
+            weight = table[WEIGHT, order[gap]]
+            if gap < gaps:
+                heights[gap] = bits[GREATEST, order[gap]] ^ bits[LEAST, order[gap + 1]]
+            while depth and (gap == gaps or heights[open_gaps[depth - 1]] < heights[gap]):
+                depth -= 1
+                weight += weights[open_gaps[depth]]
+                weights[open_gaps[depth]] = weight
+            weights[gap] = weight  # so far, only the part left of the gap
+            open_gaps[depth] = gap
+            depth += 1
+        return np.asarray(result)[:gaps]
+
+    def join_overlaps(self) -> None:
+        """Put appended buckets in order, joining those whose ranges overlap."""
+        order = self.order()
+        joins = np.zeros(len(order), np.uint8)
+        reach = np.maximum.accumulate(self.row(GREATEST)[order])
+        joins[1:] = self.row(LEAST)[order][1:] <= reach[: len(reach) - 1]
+        self.rebuild(order.data, joins.data)
+        self._keep_limit()

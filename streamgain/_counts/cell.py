@@ -1,0 +1,318 @@
+# cython: no_gc=True, boundscheck=False, wraparound=False
+"""The arithmetic: cells of exactly summed weights, and the entropy of a set of cells.
+
+A sum is held as two floats, `hi + lo`. On the rare addition that does not fit, the further
+digits spill into a tuple. No digit is lost, so rows that leave take with them exactly what
+they brought, whatever came and went between.
+
+`Cell` and `Margin` share a module because the compiler can only inline within one.
+"""
+
+from collections.abc import Iterable
+from math import fsum
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from math import log2
+
+# In place of a spill, marks sums under decay. Nothing leaves those, so they may round.
+FADED = "faded"
+MAX_ROWS = 2**53
+WHOLE_TERMS = [whole * log2(whole) if whole else 0.0 for whole in range(65536)]
+
+
+def term(weight: float) -> float:
+    """c log2 c, with 0 log 0 = 0."""
+    if weight < 65536:
+        whole = int(weight)
+        if weight <= 0:
+            return 0.0
+        if whole == weight:
+            return WHOLE_TERMS[whole]
+    return weight * log2(weight)
+
+
+def add_cut_terms(weights: Any, sign: float, sums: Any) -> None:
+    """To each `sums[i]`, add the terms of the weights up to `i` and of those after it."""
+    size = min(len(weights), len(sums))
+    left = right = 0.0
+    for index in range(size):
+        right += weights[index]
+    for index in range(size):
+        left += weights[index]
+        right -= weights[index]
+        sums[index] += sign * (term(left) + term(right))
+
+
+def add_sums(hi: float, lo: float, other_hi: float, other_lo: float) -> tuple[float, float, bool]:
+    """Add two sums of two floats each; also say whether the result is exact."""
+    new_hi = hi + other_hi
+    carry = _rounding_error(hi, other_hi, new_hi)
+    if carry == 0 and other_lo == 0:
+        return new_hi, lo, True
+    partial = lo + carry
+    new_lo = partial + other_lo
+    exact = _rounding_error(lo, carry, partial) == 0 and (
+        other_lo == 0 or _rounding_error(partial, other_lo, new_lo) == 0
+    )
+    return new_hi, new_lo, exact
+
+
+def _rounding_error(a: float, b: float, total: float) -> float:
+    """Knuth's two-sum: what `total = a + b` rounded away."""
+    share = total - a
+    return (a - (total - share)) + (b - share)
+
+
+def digits(parts: Iterable[float]) -> tuple[float, ...]:
+    """The exact sum of some floats as two or more floats, largest first."""
+    rest = list(parts)
+    found: list[float] = []
+    while (leading := fsum(rest)) != 0 or len(found) < 2:
+        found.append(leading)
+        rest.append(-leading)
+    return tuple(found)
+
+
+class Cell:
+    """Rows and their weights: a stored count, or an amount to add to one.
+
+    Rows of weight 1 are only counted. The sums cover the others, `weighted` of the `rows`.
+    """
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.weighted = 0
+        self.hi = self.lo = self.square_hi = self.square_lo = 0.0
+        self.spill: Any = None
+        self.term = 0.0  # this cell's share of a Margin's sum
+
+    def units(self) -> int:
+        return self.rows - self.weighted
+
+    def weight(self) -> float:
+        return self.units() + (self.hi + self.lo) if self.weighted else float(self.rows)
+
+    def square(self) -> float:
+        """The sum of the squared weights."""
+        return self.units() + (self.square_hi + self.square_lo if self.weighted else 0.0)
+
+    def effective_rows(self) -> float:
+        """How many rows of equal weight would tell as much."""
+        square = self.square()
+        if not self.weighted or square <= 0:
+            return float(self.rows)
+        return min(max(self.weight() * self.weight() / square, 1.0), float(self.rows))
+
+    def is_faded(self) -> bool:
+        return self.spill is FADED
+
+    def set_row(self, weight: float, faded: bool) -> "Cell":
+        """Turn this scratch cell into one row of a positive weight."""
+        self.weighted = 1 if faded or weight != 1 else 0
+        self.rows = 1
+        if self.weighted:
+            self.hi = weight
+            self.square_hi = weight * weight
+            self.spill = FADED if faded else None
+        return self
+
+    def absorb(self, amount: "Cell") -> None:
+        self.rows += amount.rows
+        if amount.weighted:
+            self._shift(amount, 1)
+
+    def release(self, amount: "Cell") -> None:
+        self.rows -= amount.rows
+        if amount.weighted:
+            self._shift(amount, -1)
+
+    def _shift(self, amount: "Cell", sign: int) -> None:
+        hi, lo, weight_fits = add_sums(self.hi, self.lo, sign * amount.hi, sign * amount.lo)
+        square_hi, square_lo, square_fits = add_sums(
+            self.square_hi, self.square_lo, sign * amount.square_hi, sign * amount.square_lo
+        )
+        # A spill is negligible while a sum grows; a subtraction may bring it to the front.
+        spill_matters = amount.spill is not None or (sign < 0 and self.spill is not None)
+        if amount.spill is FADED or self.spill is FADED:
+            self.spill = FADED
+        elif spill_matters or not (weight_fits and square_fits):
+            self._shift_exactly(amount, sign)
+            return
+        self.hi, self.lo, self.square_hi, self.square_lo = hi, lo, square_hi, square_lo
+        self.weighted += sign * amount.weighted
+
+    def _shift_exactly(self, amount: "Cell", sign: int) -> None:
+        weight, square = self._parts(1)
+        more_weight, more_square = amount._parts(sign)
+        self._set_parts(digits(weight + more_weight), digits(square + more_square))
+        self.weighted += sign * amount.weighted
+
+    def _parts(self, sign: int) -> tuple[list[float], list[float]]:
+        weight = [sign * self.hi, sign * self.lo]
+        square = [sign * self.square_hi, sign * self.square_lo]
+        if type(self.spill) is tuple:
+            weight += [sign * part for part in self.spill[0]]
+            square += [sign * part for part in self.spill[1]]
+        return weight, square
+
+    def _set_parts(self, weight: tuple[float, ...], square: tuple[float, ...]) -> None:
+        self.spill = (weight[2:], square[2:]) if len(weight) + len(square) > 4 else None
+        self.hi, self.lo, self.square_hi, self.square_lo = weight[:2] + square[:2]
+
+    def scaled(self, factor: float) -> "Cell":
+        """A copy with every weight multiplied. Only faded cells take a factor other than 1."""
+        copy = Snapshot()
+        copy.rows, copy.weighted = self.rows, self.weighted
+        if self.weighted:
+            copy.spill = self.spill
+            copy.hi, copy.lo = self.hi * factor, self.lo * factor
+            copy.square_hi = self.square_hi * factor * factor
+            copy.square_lo = self.square_lo * factor * factor
+        return copy
+
+    def holds(self, amount: "Cell") -> bool:
+        """Whether the rows of `amount` can be among those counted here."""
+        if not amount.weighted:
+            return amount.rows <= self.units()
+        rest = self.scaled(1.0)
+        rest.release(amount)
+        return rest.is_possible()
+
+    def is_possible(self) -> bool:
+        """Whether some rows of positive weight would give these sums."""
+        weight, square = self.hi + self.lo, self.square_hi + self.square_lo
+        if self.units() < 0 or self.weighted <= 0:
+            return self.rows >= 0 and self.weighted == 0 and weight == 0 and square == 0
+        slack = 1 + 1e-9
+        return (
+            0 < weight < 1e150
+            and 0 < square <= weight * weight * slack
+            and weight * weight <= self.weighted * square * slack
+        )
+
+
+class Snapshot(Cell):
+    """A cell in saved state. It compares by value, unlike live cells, which are dict keys."""
+
+    def plain(self) -> Any:
+        """This cell as JSON, which `load_cell` reads."""
+        if not self.weighted:
+            return self.rows
+        weight, square = self._parts(1)
+        return [self.rows, self.weighted, weight, square, self.is_faded()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_cell, (self.plain(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Snapshot) and self._matches(other)
+
+    def _matches(self, other: Cell) -> bool:
+        return (
+            self.rows == other.rows
+            and self.weighted == other.weighted
+            and self.weight() == other.weight()
+            and self.square() == other.square()
+        )
+
+
+class Margin:
+    """The entropy of a set of cells, (n log2 n - S) / n, where S sums each cell's `term`.
+
+    S is summed exactly, so it cannot drift. If nobody reads it for as many changes as there
+    are cells, it lapses, and the next read pays for a recount: writes that are never read cost
+    no logarithm, and both stay amortized O(1).
+    """
+
+    def __init__(self) -> None:
+        self.live = 0
+        self.patience = 0  # changes left before S lapses
+        self.hi = self.lo = 0.0
+        self.spill: tuple[float, ...] | None = None
+
+    def members(self) -> Iterable[Any]:
+        """The cells."""
+        raise NotImplementedError
+
+    def add(self, cell: Cell, amount: Cell) -> None:
+        cell.absorb(amount)
+        if self.patience:
+            self.patience -= 1
+            self.live += cell.rows == amount.rows
+            self._follow(cell)
+
+    def remove(self, cell: Cell, amount: Cell) -> None:
+        cell.release(amount)
+        if self.patience:
+            self.patience -= 1
+            self.live -= cell.rows == 0
+            self._follow(cell)
+
+    def _follow(self, cell: Cell) -> None:
+        new_term = term(cell.weight())
+        change = new_term - cell.term
+        change_lo = _rounding_error(new_term, -cell.term, change)
+        cell.term = new_term
+        hi, lo, exact = add_sums(self.hi, self.lo, change, change_lo)
+        if (exact and self.spill is None) or cell.is_faded():
+            self.hi, self.lo = hi, lo
+        else:
+            self._add_exactly(change, change_lo)
+
+    def _add_exactly(self, hi: float, lo: float) -> None:
+        parts = digits([self.hi, self.lo, hi, lo, *(self.spill or ())])
+        self.hi, self.lo, self.spill = parts[0], parts[1], parts[2:] or None
+
+    def _recount(self) -> None:
+        self.live = 0
+        self.hi = self.lo = 0.0
+        self.spill = None
+        for cell in self.members():
+            cell.term = 0.0
+            self.live += cell.rows > 0
+            self._follow(cell)
+
+    def entropy(self, total: float, total_term: float) -> float:
+        """In bits, given the cells' total weight and its `term`. Also brings `live` up to date."""
+        if not self.patience:
+            self._recount()
+        self.patience = self.live + 8
+        if self.live < 2:
+            return 0.0
+        return max(0.0, (total_term - (self.hi + self.lo)) / total)
+
+
+def unit_rows(count: int) -> Cell:
+    """An amount of `count` rows of weight 1."""
+    cell = Snapshot()
+    cell.rows = count
+    return cell
+
+
+def load_cell(plain: Any) -> Cell:
+    """Rebuild a cell from `Snapshot.plain()`, refusing one that no rows could have made."""
+    rows, weighted, weight, square, faded = [plain, 0, [0, 0], [0, 0], False]
+    if type(plain) is list:
+        rows, weighted, weight, square, faded = plain
+    if (
+        type(rows) is not int
+        or type(weighted) is not int
+        or max(abs(rows), abs(weighted)) > MAX_ROWS
+    ):
+        raise ValueError("a count is not a whole number of rows")
+    cell = unit_rows(rows)
+    cell.weighted = weighted
+    if not sum(map(abs, weight + square)) < 1e300:
+        raise ValueError("a weight is not finite")
+    if faded is True:
+        cell.hi, cell.lo = weight
+        cell.square_hi, cell.square_lo = square
+        cell.spill = FADED
+    elif weighted:
+        cell._set_parts(digits(weight), digits(square))
+    if not cell.is_possible():
+        raise ValueError("a count is negative or does not fit its weights")
+    return cell

@@ -1,0 +1,40 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from streamgain._counts.cell cimport Cell, unit_rows
+from streamgain._counts.cell cimport term
+from streamgain._counts.tally cimport Tally
+from streamgain._values cimport is_missing
+
+cdef class Counts:
+    cdef Tally labels
+    cdef Cell total
+
+    cdef Counts fresh(self)
+    cdef add(self, x, y, Cell amount)
+    cdef Cell add_label(self, y, Cell amount)
+    cdef list add_labels(self, list ys, list amounts)
+    cdef int64_t add_checked_rows(self, x, y, weights) except -1
+    cdef bint holds(self, x, y, Cell amount) except -1
+    cdef remove(self, x, y, Cell amount)
+    cdef remove_label(self, y, Cell label, Cell amount)
+    cdef check(self, list xs, list ys)
+    @cython.locals(row=Py_ssize_t)
+    cdef check_batch(self, list xs, list ys, list weights)
+    cdef keep(self, x)
+    cdef int64_t add_columns(self, x, y, weights) except -1
+    @cython.locals(amount=Cell, row=Py_ssize_t, skipped=int64_t)
+    cdef int64_t add_rows(self, list xs, list ys, list amounts, list sizes) except -1
+    @cython.locals(amount=Cell)
+    cdef _remove_rows(self, list xs, list ys, list amounts)
+    cdef dict state(self, double scale=*, double floor=*)
+    cdef absorb(self, dict state)
+    @cython.locals(amount=Cell)
+    cdef check_entries(self, list ys, list amounts)
+    cdef bint is_empty(self) except -1
+    cdef verify(self)
+    cdef dict label_keys(self, double scale, double floor)
+    cdef double label_entropy(self) except -1
+
+@cython.locals(cell=Cell)
+cpdef dict weights_of(dict state)

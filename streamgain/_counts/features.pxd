@@ -1,0 +1,35 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from streamgain._counts.branch cimport Label
+from streamgain._counts.cell cimport Cell
+from streamgain._counts.counts cimport Counts
+from streamgain._counts.feature cimport Feature, NominalFeature
+from streamgain._counts.numeric cimport NumericFeature
+from streamgain._counts.tally cimport Tally
+from streamgain._values cimport is_missing, is_quantity
+
+cdef class FeatureCounts(Counts):
+    cdef frozenset nominal
+    cdef Py_ssize_t max_bins, max_categories
+    cdef dict[object, Feature] features
+    cdef Tally blanks
+    cdef list[Feature] staged
+    cdef list slots
+    cdef bint shrunk
+
+    cdef Feature _new_feature(self, name, bint numeric)
+    cdef bint _is_numeric(self, name, first_value, source) except -1
+    @cython.locals(staged=list[Feature], feature=Feature, size=Py_ssize_t)
+    cdef list _stage(self, x, dict new)
+    cdef Feature _feature(self, name, value, x, dict new)
+    @cython.locals(label=Label)
+    cdef add(self, x, y, Cell amount)
+    @cython.locals(feature=Feature, blank=Cell)
+    cdef int64_t add_columns(self, x, y, weights) except -1
+    @cython.locals(feature=Feature)
+    cdef tuple _read_column(self, name, rows)
+    @cython.locals(feature=Feature)
+    cdef absorb(self, dict state)
+
+cdef dict as_row(x)

@@ -1,0 +1,44 @@
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+
+from streamgain._counts.branch cimport Branch, Label
+from streamgain._counts.cell cimport Cell, unit_rows
+
+cdef Py_ssize_t MAX_SLOTS
+cdef int LEAST, GREATEST, WEIGHT, COUNTS
+
+cdef class Grid:
+    cdef list[Label] slots
+    cdef object array
+    cdef double[:, ::1] table
+    cdef list[Branch] branches
+    cdef dict waiting
+    cdef Py_ssize_t used, ordered, vacant
+
+    cdef _use(self, array)
+    cdef Py_ssize_t size(self) noexcept
+    @cython.locals(low=Py_ssize_t, size=Py_ssize_t, half=Py_ssize_t)
+    cdef Py_ssize_t position(self, double value) noexcept
+    @cython.locals(size=Py_ssize_t, half=Py_ssize_t)
+    cdef positions(self, double[::1] values, Py_ssize_t start, Py_ssize_t stop, int64_t[::1] found)
+    cdef Py_ssize_t find(self, double value, Py_ssize_t position) except -2
+    cdef Py_ssize_t append(self, double least, double greatest) except -1
+    cdef _resize(self, Py_ssize_t rows, Py_ssize_t columns)
+    cdef bint fits(self, Label label, Cell amount) except -1
+    @cython.locals(slot=Py_ssize_t)
+    cdef bint _has_slot(self, Label label) except -1
+    cdef count(self, Py_ssize_t bucket, Label label, Cell amount)
+    cdef void count_slot(self, Py_ssize_t bucket, Py_ssize_t slot, double rows) noexcept
+    cdef bint has(self, Py_ssize_t bucket, Label label, Cell amount) except -1
+    cdef uncount(self, Py_ssize_t bucket, Label label, Cell amount)
+    @cython.locals(rows=double)
+    cdef Branch branch(self, Py_ssize_t start, Py_ssize_t stop)
+    cdef row(self, Py_ssize_t index)
+    cdef order(self)
+    cdef sort(self)
+    @cython.locals(new=double[:, ::1], branches=list[Branch], branch=Branch)
+    @cython.locals(target=Py_ssize_t, source=Py_ssize_t, row=Py_ssize_t)
+    cdef rebuild(self, int64_t[::1] order, uint8_t[::1] joins)
+
+@cython.locals(larger=Branch, smaller=Branch)
+cdef Branch _joined(Branch one, Branch other)

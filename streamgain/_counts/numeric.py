@@ -1,0 +1,136 @@
+"""The counts of a numeric feature, in at most `max_bins` buckets."""
+
+from numbers import Integral
+from typing import Any
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from streamgain._counts.branch import Label
+    from streamgain._counts.buckets import Buckets
+    from streamgain._counts.cell import Cell, unit_rows
+    from streamgain._counts.feature import Feature
+    from streamgain._counts.grid import GREATEST, LEAST
+    from streamgain._counts.tally import Tally
+    from streamgain._values import is_missing, is_number
+
+from streamgain._columns.column import as_list, take
+from streamgain._values import shown
+
+EXACT_INTEGERS = 2.0**53
+UNNAMED = object()
+
+
+class NumericFeature(Feature):
+    """Reads values as floats, and keeps them in `Buckets`."""
+
+    def __init__(self, name: Any, slots: list[Label], max_bins: int) -> None:
+        Feature.__init__(self, name)
+        self.buckets = Buckets(slots, max_bins)
+        self.staged_exact = True
+        self.staged = 0.0
+
+    def number(self, value: Any) -> float:
+        """The value as a float."""
+        if type(value) is float:
+            return float(value) + 0.0  # the sum makes -0.0 the same as 0.0
+        if type(value) is not int and not is_number(value):
+            raise TypeError(self._refusal(value, "a number"))
+        try:
+            return float(value) + 0.0
+        except OverflowError:
+            raise ValueError(self._refusal(value, "within the range of a float")) from None
+
+    def _refusal(self, value: Any, wanted: str) -> str:
+        if self.name is UNNAMED:
+            return f"value must be {wanted}, got {shown(value)}"
+        return (
+            f"feature {self.name!r} is numeric, so its values must be {wanted}, got "
+            f"{shown(value)}; list it in `nominal` to give each value a branch"
+        )
+
+    def stage(self, value: Any) -> None:
+        self.staged = self.number(value)
+        self.staged_exact = abs(self.staged) < EXACT_INTEGERS or not _is_rounded(value)
+
+    def commit(self, label: Label, amount: Cell) -> None:
+        self.buckets.exact &= self.staged_exact
+        self._add(self.staged, label, amount)
+
+    def _add(self, number: float, label: Label, amount: Cell) -> None:
+        self.count(label, amount)
+        self.buckets.add(number, label, amount)
+
+    def read_column(self, column: Any, rows: Any) -> Any:
+        numbers = None if type(column) is list else column.numbers()
+        if numbers is None:
+            values = as_list(column)
+            numbers = np.array([np.nan if is_missing(v) else self.number(v) for v in values])
+        return column, np.require(numbers, requirements="A")
+
+    def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:
+        column, numbers = content
+        for extreme in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
+            if abs(extreme) >= EXACT_INTEGERS:
+                values = as_list(take(column, np.flatnonzero(numbers == extreme)))
+                self.buckets.exact &= not any(map(_is_rounded, values))
+        weights = None if rows.weights is None else rows.weights.data
+        self._add_numbers(numbers.data, rows.codes.data, labels, weights)
+
+    def _add_numbers(self, numbers: Any, codes: Any, labels: list[Any], weights: Any) -> None:
+        amount = unit_rows(1)
+        # Every 64th row goes first, so that buckets fit the batch whatever its order.
+        for spread in range(1, -1, -1):
+            for row in range(len(numbers)):
+                if (row % 64 == 0) == spread and numbers[row] == numbers[row]:
+                    if weights is not None:
+                        amount.set_row(weights[row], False)
+                    self._add(numbers[row] + 0.0, labels[codes[row]], amount)
+
+    def _bucket_with(self, value: Any, label: Label, amount: Cell) -> int:
+        """The bucket that holds this row, or -1."""
+        number = self.number(value)
+        self.buckets.flush()
+        bucket = self.buckets.find(number, self.buckets.position(number))
+        return bucket if bucket >= 0 and self.buckets.has(bucket, label, amount) else -1
+
+    def has_value(self, value: Any, label: Label, amount: Cell) -> bool:
+        return self._bucket_with(value, label, amount) >= 0
+
+    def remove(self, value: Any, label: Label, amount: Cell) -> None:
+        bucket = self._bucket_with(value, label, amount)
+        if bucket < 0:
+            raise KeyError(value)
+        self.buckets.uncount(bucket, label, amount)
+        self.uncount(label, amount)
+
+    def sorted_buckets(self) -> Buckets:
+        self.buckets.flush()
+        self.buckets.sort()
+        return self.buckets
+
+    def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
+        buckets = self.sorted_buckets()
+        saved = []
+        for bucket in range(buckets.used):
+            pairs = buckets.branch(bucket, bucket + 1).state(keys, scale, floor)
+            if pairs:
+                saved.append([buckets.table[LEAST, bucket], buckets.table[GREATEST, bucket], pairs])
+        return {"buckets": saved, "exact": buckets.exact}
+
+    def absorb_state(self, state: dict[str, Any], labels: Tally) -> None:
+        buckets = self.sorted_buckets()
+        for least, greatest, pairs in state["buckets"]:
+            if not (least == greatest or (least < greatest and not state["exact"])) or not pairs:
+                raise ValueError("a bucket is empty or has an impossible range")
+            bucket = buckets.append(least + 0.0, greatest + 0.0)
+            for key, amount in pairs.items():
+                buckets.count(bucket, labels.cells[key], amount)
+            self.count_state(pairs, labels.cells)
+        buckets.exact = buckets.exact and bool(state["exact"])
+        buckets.join_overlaps()
+
+
+def _is_rounded(value: Any) -> bool:
+    return isinstance(value, Integral) and abs(int(value)) > 2**53
