@@ -1,0 +1,1 @@
+"""Which rows still count: all of them, a window of them, or a fading share of each."""

@@ -1,0 +1,1 @@
+"""One state definition behind saving, copying and comparing."""
