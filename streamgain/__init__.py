@@ -1,0 +1,25 @@
+"""Entropy and information gain on streams, always equal to a batch recomputation."""
+
+from streamgain._batch import entropy, information_gain
+from streamgain._scores.decision import SplitDecision
+from streamgain._scores.ranking import FeatureScore
+from streamgain._trackers.entropy import RunningEntropy
+from streamgain._trackers.ranker import FeatureRanker
+from streamgain._trackers.split_gain import SplitGainTracker
+from streamgain._trackers.threshold import Cut, ThresholdGainTracker
+from streamgain._trackers.tracker import COMPILED
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "COMPILED",
+    "Cut",
+    "FeatureRanker",
+    "FeatureScore",
+    "RunningEntropy",
+    "SplitDecision",
+    "SplitGainTracker",
+    "ThresholdGainTracker",
+    "entropy",
+    "information_gain",
+]

@@ -1,0 +1,1 @@
+"""Scores that walk the counts: chance corrections, best cuts and split decisions."""

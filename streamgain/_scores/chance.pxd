@@ -1,0 +1,20 @@
+cimport cython
+from libc.math cimport exp, floor, lgamma, log
+
+from streamgain._counts.cell cimport Cell
+from streamgain._counts.table cimport Table
+
+cdef double LN2, LARGE_VARIANCE
+
+@cython.locals(size=double, share=double, class_size=double, number=double, exact_size=double)
+cpdef double adjusted_gain(Table table) except? -1
+@cython.locals(middle=double, hits=double, chance=double)
+cdef double _expected_surprise(double drawn, double marked, double rows) noexcept
+cpdef double evidence(Table table) except? -1
+@cython.locals(cell=Cell, cells=dict)
+cdef double _row_scale(Table table) except -1
+@cython.locals(column=list, weight=double, size=double)
+cdef double _log_e_value(list columns, list branches, double scale, double prior) except? -1
+cdef double _digamma(double x) noexcept
+@cython.locals(largest=double, value=double)
+cdef double log_mean_exp(list logs) except? -1

@@ -1,0 +1,54 @@
+"""Features in order of merit."""
+
+from typing import Any, Literal, NamedTuple, get_args
+
+from streamgain._scores.candidates import Candidates
+from streamgain._scores.ratios import gain_ratio
+from streamgain._scores.splits import Split
+
+Score = Literal["adjusted_gain", "gain", "gain_ratio", "evidence"]
+NO_BETTER_THAN_CHANCE = 1e-6
+
+
+class FeatureScore(NamedTuple):
+    """One feature's scores. All are None for a feature with more than `max_categories` values."""
+
+    feature: Any
+    gain: float | None
+    adjusted_gain: float | None
+    gain_ratio: float | None
+    evidence: float | None
+    threshold: float | None
+    """Values up to this one go left. None for a nominal feature, or with no cut to make."""
+    n_values: int | None
+    """Distinct values, or buckets of them. Missing counts as one."""
+
+
+def rank(candidates: Candidates, by: Score) -> list[FeatureScore]:
+    if by not in get_args(Score):
+        raise ValueError(f"by must be one of {', '.join(get_args(Score))}; got {by!r}")
+    ranked = []
+    for split in candidates.splits():
+        scores = FeatureScore(
+            split.name,
+            split.gain,
+            candidates.adjusted_gain(split),
+            gain_ratio(split.table),
+            candidates.evidence(split),
+            split.threshold,
+            split.n_values,
+        )
+        merit = getattr(scores, by)
+        if by in ("adjusted_gain", "evidence") and merit <= NO_BETTER_THAN_CHANCE:
+            merit = 0.0
+        ranked.append((place(merit, split), scores))
+    ranked.sort(key=lambda entry: entry[0])
+    return [scores for _, scores in ranked] + [
+        FeatureScore(name, None, None, None, None, None, None)
+        for name in sorted(candidates.overflowed(), key=repr)
+    ]
+
+
+def place(merit: float, split: Split) -> tuple[float, int, int, str]:
+    """Sorts the best first. Ties go to the simpler split, then by name, never by rounding noise."""
+    return -float(f"{round(merit, 12):.11e}"), split.n_branches, split.n_values, repr(split.name)

@@ -1,0 +1,1 @@
+"""The four public trackers and the vocabulary that they share."""

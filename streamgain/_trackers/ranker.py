@@ -1,0 +1,139 @@
+"""Many features against one label: which tells most, and whether that is enough to split."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
+from typing import Any
+
+import cython
+
+if not cython.compiled:
+    from streamgain._counts.counts import Counts
+    from streamgain._counts.features import FeatureCounts
+    from streamgain._trackers.tracker import Tracker
+
+from streamgain._scores.candidates import Candidates
+from streamgain._scores.decision import SplitDecision, by_evidence, by_hoeffding_bound
+from streamgain._scores.ranking import FeatureScore, Score, rank
+from streamgain._trackers.threshold import bin_limit
+from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._values import checked_count, shown
+
+
+class FeatureRanker(Tracker):
+    """Scores nominal and numeric features against a label, and says when to split.
+
+    Real numbers get a threshold. Bools, other values, categorical columns and the features in
+    `nominal` get a branch per value. A feature's first value decides. The rows in which a
+    feature is missing or absent are one more branch, so all are scored on the same rows.
+
+    Parameters
+    ----------
+    nominal
+        The names of features whose numbers are categories.
+    max_bins
+        The most buckets a numeric feature keeps; see `ThresholdGainTracker`.
+    max_categories
+        A nominal feature with more values frees its memory and is listed last, with no scores.
+    window
+        Keep only this many rows, or the rows of this stretch of time.
+    half_life
+        Halve each row's weight after this many rows, or this much time.
+
+    Examples
+    --------
+    >>> r = FeatureRanker()
+    >>> for i in range(100):
+    ...     r.update({"size": i % 10, "colour": "rgb"[i % 3]}, i % 10 > 6)
+    >>> [score.feature for score in r.ranking()]
+    ['size', 'colour']
+    >>> decision = r.check_split()
+    >>> decision.should_split, decision.feature, decision.threshold
+    (True, 'size', 6.5)
+    """
+
+    _KIND = "FeatureRanker"
+
+    def __init__(
+        self,
+        nominal: Iterable[Hashable] | None = None,
+        max_bins: int | None = 1024,
+        max_categories: int = 100_000,
+        window: int | timedelta | None = None,
+        half_life: float | timedelta | None = None,
+    ) -> None:
+        Tracker.__init__(
+            self,
+            nominal=nominal,
+            max_bins=max_bins,
+            max_categories=max_categories,
+            window=window,
+            half_life=half_life,
+        )
+
+    def _new_counts(self, settings: dict[str, Any]) -> Counts:
+        names = settings["nominal"]
+        if isinstance(names, (str, bytes)) or not (names is None or isinstance(names, Iterable)):
+            raise TypeError(f"nominal must be a list of feature names, got {shown(names)}")
+        nominal = frozenset(() if names is None else names)
+        settings["nominal"] = sorted(nominal, key=repr) or None
+        settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
+        return FeatureCounts(nominal, bin_limit(settings), settings["max_categories"])
+
+    def update(
+        self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0, t: Time | None = None
+    ) -> None:
+        """Add a row of weight `w`, at the time `t` if forgetting needs one. O(features in x)."""
+        self._update(x, y, w, t)
+
+    def revert(self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0) -> None:
+        """Undo an earlier `update` with the same arguments. O(all features), to check it."""
+        self._revert(x, y, w)
+
+    def update_many(self, frame: Any, y: Iterable[Any], w: Weights = None, t: Times = None) -> None:
+        """`update` for each row; all or nothing.
+
+        `frame` is a data frame, a dict of columns, a 2-D array (its features are named 0, 1, ...)
+        or an iterable of dicts.
+        """
+        self._update_many({"frame": frame, "y": y}, w, t)
+
+    def ranking(self, by: Score = "adjusted_gain") -> list[FeatureScore]:
+        """Every feature's scores, best first. Walks all the counts.
+
+        By adjusted gain or evidence, the features no better than chance come last, fewest
+        branches first.
+        """
+        with self._lock:
+            return rank(self._candidates(), by)
+
+    def check_split(self, delta: float = 1e-7, min_gain: float = 0.0) -> SplitDecision:
+        """Split on the feature with the most evidence once that reaches ln(features / delta).
+
+        On noise the chance of ever splitting is at most `delta`, however often this is called.
+        Features whose adjusted gain is under `min_gain` bits never split. At worst O(cells).
+        """
+        with self._lock:
+            return by_evidence(self._candidates(), delta, min_gain)
+
+    def hoeffding_check(self, delta: float = 1e-7, tau: float = 0.05) -> SplitDecision:
+        """The classic rule, which in time splits on noise too. At worst O(cells).
+
+        Split once the best gain leads the second by the Hoeffding bound, or that is under `tau`.
+        """
+        with self._lock:
+            return by_hoeffding_bound(self._candidates(), delta, tau)
+
+    @property
+    def parent_entropy(self) -> float:
+        """The entropy of the labels, in bits. Amortized O(1)."""
+        with self._lock:
+            return self._history.counts.label_entropy()
+
+    def _candidates(self) -> Candidates:
+        counts: Any = self._history.counts
+        return Candidates(counts, self._history.scale(), self._history.floor())
+
+    def _summary(self) -> str:
+        with self._lock:
+            features = self._candidates().n_features
+        return f"{features} features, n={self.n:g}"

@@ -1,0 +1,7 @@
+from streamgain._counts.counts cimport Counts
+from streamgain._counts.values cimport ValueCounts
+from streamgain._scores.splits cimport Split
+from streamgain._trackers.tracker cimport Tracker
+
+cdef class ThresholdGainTracker(Tracker):
+    cdef ValueCounts _counts(self)

@@ -1,0 +1,118 @@
+"""The best binary cut of one numeric feature."""
+
+from collections.abc import Hashable, Iterable
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+import cython
+
+if not cython.compiled:
+    from streamgain._counts.counts import Counts
+    from streamgain._counts.values import ValueCounts
+    from streamgain._scores.splits import Split
+    from streamgain._trackers.tracker import Tracker
+
+from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._values import checked_count
+
+
+class Cut(NamedTuple):
+    """A threshold, its gain in bits, and `{label: weight}` for each of its branches."""
+
+    threshold: float | None
+    """Values up to this one go left. None while there are not two values to part."""
+    gain: float
+    left: dict[Any, float]
+    right: dict[Any, float]
+    missing: dict[Any, float]
+    exact: bool
+    """Whether every possible cut was tried. The gain is that of this threshold either way."""
+
+
+class ThresholdGainTracker(Tracker):
+    """The threshold of a numeric feature that tells most about the label.
+
+    Rows with a missing value are a third branch.
+
+    Parameters
+    ----------
+    max_bins
+        Every cut is tried while there are at most this many distinct values. After that,
+        neighbouring values share buckets. None, or a window, keeps every value.
+    window
+        Keep only this many rows, or the rows of this stretch of time.
+    half_life
+        Halve each row's weight after this many rows, or this much time.
+
+    Examples
+    --------
+    >>> t = ThresholdGainTracker()
+    >>> t.update_many([1.0, 2.0, 8.0, 9.0], "aabb")
+    >>> t.best()
+    Cut(threshold=5.0, gain=1.0, left={'a': 2.0}, right={'b': 2.0}, missing={}, exact=True)
+    """
+
+    _KIND = "ThresholdGainTracker"
+
+    def __init__(
+        self,
+        max_bins: int | None = 1024,
+        window: int | timedelta | None = None,
+        half_life: float | timedelta | None = None,
+    ) -> None:
+        Tracker.__init__(self, max_bins=max_bins, window=window, half_life=half_life)
+
+    def _new_counts(self, settings: dict[str, Any]) -> Counts:
+        return ValueCounts(bin_limit(settings))
+
+    def update(
+        self, value: float | None, label: Hashable, w: float = 1.0, t: Time | None = None
+    ) -> None:
+        """Add a row of weight `w`, at the time `t` if forgetting needs one. O(log buckets)."""
+        self._update(value, label, w, t)
+
+    def revert(self, value: float | None, label: Hashable, w: float = 1.0) -> None:
+        """Undo an earlier `update` with the same arguments. O(log buckets)."""
+        self._revert(value, label, w)
+
+    def update_many(
+        self, values: Iterable[Any], labels: Iterable[Any], w: Weights = None, t: Times = None
+    ) -> None:
+        """`update` for each row of any iterables, arrays or columns; all or nothing."""
+        self._update_many({"values": values, "labels": labels}, w, t)
+
+    def get(self) -> float:
+        """The gain of the best threshold, in bits. O(cells)."""
+        with self._lock:
+            counts = self._counts()
+            return Split(counts, counts.feature).gain
+
+    def best(self) -> Cut:
+        """The best threshold, with its gain and its branches. O(cells)."""
+        with self._lock:
+            counts = self._counts()
+            split = Split(counts, counts.feature)
+            sides = split.weights(self._history.scale(), self._history.floor())
+            left, right, missing = (
+                sides.get("left", {}),
+                sides.get("right", {}),
+                sides.get(None, {}),
+            )
+            return Cut(
+                split.threshold, split.gain, left, right, missing, counts.feature.buckets.exact
+            )
+
+    def _counts(self) -> Any:
+        return self._history.counts
+
+    def _summary(self) -> str:
+        cut = self.best()
+        return f"gain {cut.gain:.6g} at {cut.threshold}, n={self.n:g}"
+
+
+def bin_limit(settings: dict[str, Any]) -> int:
+    """Check `max_bins`, in place, and return the most buckets a feature may have, or 0."""
+    if settings["max_bins"] is None:
+        return 0
+    limit = settings["max_bins"] = checked_count("max_bins", settings["max_bins"], 2)
+    return limit if settings["window"] is None else 0

@@ -1,0 +1,22 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from streamgain._counts.counts cimport Counts
+from streamgain._history.decay cimport Decay
+from streamgain._history.history cimport History
+from streamgain._history.window cimport Window
+from streamgain._state.stateful cimport Stateful
+from streamgain._values cimport checked_weight, is_missing
+
+cdef class Tracker(Stateful):
+    cdef History _history
+    cdef int64_t _skipped
+
+    @cython.locals(weight=double, missing=bint, done=bint)
+    cdef _update(self, x, y, w, t)
+    cdef _recover(self, list xs, list ys)
+    cdef _revert(self, x, y, w)
+    cdef _update_many(self, dict columns, w, t)
+    cdef _record_many(self, tuple batch)
+
+cdef History _new_history(Counts counts, dict settings)
