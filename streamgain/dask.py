@@ -1,0 +1,103 @@
+"""Fill a tracker from Dask collections, in parallel."""
+
+import copy
+from typing import Any, TypeVar
+
+try:
+    import dask.array
+    import dask.dataframe
+except ImportError as error:
+    raise ImportError('streamgain.dask needs the extra: pip install "streamgain[dask]"') from error
+
+from streamgain._trackers.tracker import Tracker
+
+__all__ = ["accumulate"]
+
+AnyTracker = TypeVar("AnyTracker", bound=Tracker)
+FAN_IN = 8
+
+_dask: Any = dask
+
+
+def accumulate(
+    empty_tracker: AnyTracker, *columns: Any, w: Any = None, t: Any = None
+) -> AnyTracker:
+    """Run `update_many` on each partition, merge the results in a tree, and return the total.
+
+    Parameters
+    ----------
+    empty_tracker
+        Gives the settings, and is left as it is. It must be one that can merge.
+    *columns
+        The arguments of its `update_many`: Dask series or data frames, arrays, or bags,
+        partitioned alike.
+    w, t
+        Columns of weights and times.
+    """
+    if not isinstance(empty_tracker, Tracker):
+        raise TypeError(f"accumulate needs a tracker that can merge, got {empty_tracker!r}")
+    if empty_tracker.n or empty_tracker.skipped:
+        raise ValueError("the tracker must be empty, or each partition would count its rows again")
+    empty_tracker + empty_tracker  # refuses settings that cannot merge before any work is done
+    keywords = {name: column for name, column in (("w", w), ("t", t)) if column is not None}
+    parts = _per_partition(_Filler(empty_tracker, list(keywords)), [*columns, *keywords.values()])
+    while len(parts) > 1:
+        groups = [parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN)]
+        parts = [_dask.delayed(_merged)(*group) for group in groups]
+    total: AnyTracker = parts[0].compute()
+    return total
+
+
+class _Filler:
+    """Fills a new copy on each call, so a task that runs twice counts nothing twice."""
+
+    def __init__(self, empty_tracker: Tracker, keywords: list[str]) -> None:
+        self.empty_tracker = empty_tracker
+        self.keywords = keywords
+
+    def __call__(self, *columns: Any) -> Any:
+        tracker: Any = copy.copy(self.empty_tracker)
+        split = len(columns) - len(self.keywords)
+        tracker.update_many(
+            *columns[:split], **dict(zip(self.keywords, columns[split:], strict=True))
+        )
+        return tracker
+
+
+def _merged(first: Tracker, *others: Tracker) -> Tracker:
+    total = copy.copy(first)
+    for other in others:
+        total.merge(other)
+    return total
+
+
+def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
+    if not columns or not all(hasattr(column, "to_delayed") for column in columns):
+        raise TypeError("accumulate needs Dask columns; for data in memory, call update_many")
+    columns = [_whole_rows(column, columns[0]) for column in columns]
+    counts = [column.npartitions for column in columns]
+    if len(set(counts)) > 1:
+        raise ValueError(f"the columns must be partitioned alike, but have {counts} partitions")
+    if all(isinstance(c, (_dask.dataframe.Series, _dask.dataframe.DataFrame)) for c in columns):
+        # One expression: optimised apart, columns of one file can end up partitioned differently.
+        filled = _dask.dataframe.map_partitions(
+            fill, *columns, meta=(None, object), enforce_metadata=False, transform_divisions=False
+        )
+        return list(filled.to_delayed())
+    partitions = [_partitions(column) for column in columns]
+    return [_dask.delayed(fill)(*pieces) for pieces in zip(*partitions, strict=True)]
+
+
+def _whole_rows(column: Any, first: Any) -> Any:
+    """An array in chunks of whole rows, the same rows as in the `first` array's."""
+    if not isinstance(column, _dask.array.Array):
+        return column
+    aligned = isinstance(first, _dask.array.Array) and first.shape[0] == column.shape[0]
+    chunks = dict.fromkeys(range(1, column.ndim), -1)
+    return column.rechunk(chunks | ({0: first.chunks[0]} if aligned else {}))
+
+
+def _partitions(column: Any) -> list[Any]:
+    if isinstance(column, _dask.array.Array):
+        return list(column.to_delayed().ravel())
+    return list(column.to_delayed(optimize_graph=False))

@@ -1,0 +1,157 @@
+"""streamgain as river statistics, a feature selector and a drift detector."""
+
+import copy
+from collections.abc import Hashable, Iterable
+from datetime import timedelta
+from typing import Any, Self
+
+from river import base as river_base
+from river.stats.base import Bivariate, Statistic, Univariate
+
+from streamgain._trackers.entropy import RunningEntropy
+from streamgain._trackers.ranker import FeatureRanker
+from streamgain._trackers.split_gain import SplitGainTracker
+from streamgain._trackers.tracker import Time
+from streamgain._values import checked_count, is_quantity
+
+__all__ = ["Entropy", "InfoGain", "SelectByGain"]
+
+
+class _Adapter(river_base.Base):
+    """For classes that inherit their work from the core, so that a call costs no extra frame."""
+
+    _settings: dict[str, Any]
+
+    def _get_params(self) -> dict[str, Any]:
+        return dict(self._settings)
+
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """A new instance with the same settings; with `include_attributes`, the same state too."""
+        if not include_attributes:
+            return super().clone(new_params)
+        if self._settings != self._settings | (new_params or {}):
+            raise ValueError("the state cannot be kept under different settings")
+        return copy.deepcopy(self)
+
+
+class Entropy(RunningEntropy, _Adapter, Univariate):
+    """`RunningEntropy` as a river statistic. In bits; `base=math.e` gives river's nats.
+
+    Examples
+    --------
+    >>> from river import utils
+    >>> entropy = utils.Rolling(Entropy, window_size=2)
+    >>> for label in "aab":
+    ...     entropy.update(label)
+    >>> entropy.get()
+    1.0
+    """
+
+    __repr__ = Statistic.__repr__
+    __gt__ = Statistic.__gt__
+
+    @property
+    def name(self) -> str:
+        """Names an `Agg` feature, so that two windows on one column do not collide."""
+        if self.half_life is not None:
+            return f"entropy_half_life_{self.half_life}"
+        return "entropy" if self.window is None else f"entropy_{self.window}"
+
+
+class InfoGain(SplitGainTracker, _Adapter, Bivariate):
+    """`SplitGainTracker` as a river statistic of a nominal feature and a label.
+
+    A float with a fraction is refused as a branch: with a branch per value, continuous noise
+    would get the top score. `SelectByGain` handles numeric features.
+
+    Examples
+    --------
+    >>> gain = InfoGain()
+    >>> for sky, play in [("sun", True), ("rain", False)]:
+    ...     gain.update(sky, play)
+    >>> gain
+    InfoGain: 1.
+    """
+
+    __repr__ = Statistic.__repr__
+    __gt__ = Statistic.__gt__
+
+    @staticmethod
+    def _vet_branch(branch: Any) -> None:
+        if is_quantity(branch) and branch % 1:
+            raise ValueError(
+                f"InfoGain needs a nominal feature, got {branch!r}: a branch per value would give "
+                "continuous noise the top score. Use streamgain.river.SelectByGain instead."
+            )
+
+
+class SelectByGain(river_base.Transformer):
+    """Keeps the `k` features, nominal or numeric, with the highest adjusted gain.
+
+    Until it has learned from a row, it keeps them all.
+
+    Parameters
+    ----------
+    k
+        How many features to keep.
+    nominal, max_bins, max_categories, window, half_life
+        As for `FeatureRanker`.
+    rank_every
+        The most rows between two rankings. A young stream is ranked more often: each time it
+        has grown by an eighth.
+
+    Attributes
+    ----------
+    ranker
+        The `FeatureRanker` behind the choice.
+    selected
+        The names of the features kept, best first.
+
+    Examples
+    --------
+    >>> select = SelectByGain(k=1)
+    >>> for i in range(50):
+    ...     select.learn_one({"id": f"row {i}", "size": i % 10}, i % 10 > 6)
+    >>> select.transform_one({"id": "row 50", "size": 3})
+    {'size': 3}
+    """
+
+    def __init__(
+        self,
+        k: int = 10,
+        nominal: Iterable[Hashable] | None = None,
+        max_bins: int | None = 1024,
+        max_categories: int = 100_000,
+        window: int | timedelta | None = None,
+        half_life: float | timedelta | None = None,
+        rank_every: int = 500,
+    ) -> None:
+        self.k = checked_count("k", k, 1)
+        self.nominal = nominal
+        self.max_bins = max_bins
+        self.max_categories = max_categories
+        self.window = window
+        self.half_life = half_life
+        self.rank_every = checked_count("rank_every", rank_every, 1)
+        self.ranker = FeatureRanker(nominal, max_bins, max_categories, window, half_life)
+        self.selected: list[Any] = []
+        self._rows = 0
+        self._next_ranking = 1
+
+    @property
+    def _supervised(self) -> bool:
+        return True
+
+    def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0, t: Time | None = None) -> None:
+        self.ranker.update(x, y, w, t)
+        self._rows += 1
+        if self._rows >= self._next_ranking:
+            self.selected = [score.feature for score in self.ranker.ranking()[: self.k]]
+            self._next_ranking = self._rows + min(self._rows // 8 + 1, self.rank_every)
+
+    def transform_one(self, x: dict[Any, Any]) -> dict[Any, Any]:
+        if not self.selected:
+            return dict(x)
+        return {name: x[name] for name in self.selected if name in x}
