@@ -1,6 +1,8 @@
 """Entropy and information gain on streams, always equal to a batch recomputation."""
 
 from streamgain._batch import entropy, information_gain
+from streamgain._monitor.change import Change
+from streamgain._monitor.monitor import LabelMonitor
 from streamgain._scores.decision import SplitDecision
 from streamgain._scores.ranking import FeatureScore
 from streamgain._trackers.entropy import RunningEntropy
@@ -13,9 +15,11 @@ __version__ = "0.1.0"
 
 __all__ = [
     "COMPILED",
+    "Change",
     "Cut",
     "FeatureRanker",
     "FeatureScore",
+    "LabelMonitor",
     "RunningEntropy",
     "SplitDecision",
     "SplitGainTracker",

@@ -8,13 +8,14 @@ from typing import Any, Self
 from river import base as river_base
 from river.stats.base import Bivariate, Statistic, Univariate
 
+from streamgain._monitor.monitor import LabelMonitor
 from streamgain._trackers.entropy import RunningEntropy
 from streamgain._trackers.ranker import FeatureRanker
 from streamgain._trackers.split_gain import SplitGainTracker
 from streamgain._trackers.tracker import Time
 from streamgain._values import checked_count, is_quantity
 
-__all__ = ["Entropy", "InfoGain", "SelectByGain"]
+__all__ = ["Entropy", "InfoGain", "LabelDrift", "SelectByGain"]
 
 
 class _Adapter(river_base.Base):
@@ -85,6 +86,19 @@ class InfoGain(SplitGainTracker, _Adapter, Bivariate):
                 f"InfoGain needs a nominal feature, got {branch!r}: a branch per value would give "
                 "continuous noise the top score. Use streamgain.river.SelectByGain instead."
             )
+
+
+class LabelDrift(LabelMonitor, _Adapter, river_base.DriftDetector):
+    """`LabelMonitor` as a river drift detector, for labels of any kind.
+
+    Examples
+    --------
+    >>> detector = LabelDrift()
+    >>> for label in ["cat", "dog"] * 400 + ["cat", "fox"] * 8:
+    ...     detector.update(label)
+    >>> detector.drift_detected, detector.last_change.after
+    (True, {'cat': 0.5, 'fox': 0.5})
+    """
 
 
 class SelectByGain(river_base.Transformer):

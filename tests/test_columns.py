@@ -96,6 +96,10 @@ COLUMNS = {
     "arrow string view": (NULLED_TEXT, lambda values: pa.array(values, pa.string_view())),
     "arrow decimal": ([Decimal(value) / 4 for value in INTS], pa.array),
     "arrow dictionary": (NULLED_TEXT, chunked_dictionary),
+    "arrow null in the dictionary": (
+        NULLED_TEXT,
+        lambda v: pa.array(v).dictionary_encode("encode"),
+    ),
     "arrow null": ([None] * 7, pa.array),
 }
 

@@ -148,5 +148,5 @@ def presence(column: Any) -> Column:
 
 
 def keys_of(name: str, column: Any) -> Array:
-    keys: Array = number_objects(name, column) if type(column) is list else column.keys()
+    keys: Array = number_objects(name, column)[0] if type(column) is list else column.keys()
     return keys

@@ -5,7 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from streamgain._columns.column import Array, ArrayColumn, as_list, keys_of, missing_of, take
-from streamgain._columns.grouping import amounts_by_code, count_keys, number_keys, row_amounts
+from streamgain._columns.grouping import (
+    amounts_by_code,
+    count_keys,
+    number_keys,
+    number_objects,
+    row_amounts,
+)
 from streamgain._columns.read import FEW_ROWS
 from streamgain._counts.cell import unit_rows
 
@@ -42,6 +48,14 @@ def _amounts(codes: Any, sizes: Array, weights: Any) -> list[Any]:
     if weights is None:
         return list(map(unit_rows, sizes.tolist()))
     return amounts_by_code(codes.data, len(sizes), weights.data)
+
+
+def numbered(column: Any) -> tuple[Array, list[Any]]:
+    """A code for each row, and the label of each code."""
+    if type(column) is list:
+        return number_objects("label", column)
+    codes, first_rows, _ = number_keys(None, column.keys())
+    return codes, column[first_rows].to_list()
 
 
 class LabelledRows(NamedTuple):

@@ -146,8 +146,8 @@ class Groups:
         return np.asarray(self.records)[: self.size, field].astype(np.int64)
 
 
-def number_objects(name: str, values: list[Any]) -> Any:
-    """A code for each value, equal where a dict finds the values equal."""
+def number_objects(name: str, values: list[Any]) -> tuple[Any, list[Any]]:
+    """A code for each value, equal where a dict finds the values equal, and each code's value."""
     result = np.zeros(len(values), np.int64)
     codes = result.data
     known: dict[Any, int] = {}
@@ -166,7 +166,7 @@ def number_objects(name: str, values: list[Any]) -> Any:
         raise
     if len(values) != len(codes):
         raise RuntimeError(f"the list of {name} values changed while it was read")
-    return result
+    return result, list(known)
 
 
 def checked_weights(values: Any) -> Any:

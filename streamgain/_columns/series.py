@@ -136,6 +136,14 @@ class ArrowColumn(GroupedColumn):
     def to_list(self) -> list[Any]:
         return list(self.values.to_native().to_pylist())
 
+    def missing(self) -> Array:
+        native = self.values.to_native()
+        if not is_categorical(native):
+            return super().missing()
+        # The dictionary itself may hold a null or a NaN.
+        parts = [c.dictionary.is_null(nan_is_null=True).take(c.indices) for c in native.chunks]
+        return np.concatenate([np.asarray(part.fill_null(True), dtype=bool) for part in parts])
+
     def _codes(self) -> Array:
         encoded = self.values.to_native().dictionary_encode().unify_dictionaries()
         indices = [chunk.indices for chunk in encoded.chunks]

@@ -53,10 +53,13 @@ class SplitDecision:
         return "left" if self.threshold is None or value <= self.threshold else "right"
 
 
+def evidence_needed(candidates: Candidates, delta: float) -> float:
+    return log(max(1, candidates.n_features)) - log(checked_number("delta", delta, 0, 1))
+
+
 def by_evidence(candidates: Candidates, delta: float, min_gain: float) -> SplitDecision:
-    delta = checked_number("delta", delta, 0, 1)
+    needed = evidence_needed(candidates, delta)
     min_gain = checked_number("min_gain", min_gain, 0, inf, closed=True)
-    needed = log(max(1, candidates.n_features)) - log(delta)
     bar = f"{needed:.2f} = ln({candidates.n_features} features / delta {delta:g})"
     split, evidence = _most_evidence(candidates, 0.0)
     if split is None:

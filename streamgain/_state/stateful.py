@@ -2,7 +2,8 @@
 
 import copy
 import copyreg
-from collections.abc import Mapping
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import cython
@@ -16,10 +17,18 @@ from streamgain._values import shown
 FORMAT = 1
 
 
+class _ConstructorSignature:
+    """Lets `help` and `inspect` find the parameters of a compiled class."""
+
+    def __get__(self, instance: object, owner: Any) -> inspect.Signature:
+        return inspect.Signature(list(inspect.signature(owner.__init__).parameters.values())[1:])
+
+
 class Stateful:
     """Subclasses define `_KIND`, `_configure`, `_content` and `_load`."""
 
     _KIND = ""
+    __signature__ = _ConstructorSignature()
 
     def __init__(self, **settings: Any) -> None:
         if getattr(self, "_lock", None) is None:
@@ -41,6 +50,25 @@ class Stateful:
 
     def _summary(self) -> str:
         raise NotImplementedError
+
+    def _all_or_nothing(self, batch: Any, apply: Callable[[Any], Any]) -> list[Any]:
+        """Apply a batch, or each of its pieces. If a later piece is bad, undo the earlier ones."""
+        if type(batch) is tuple:
+            return [apply(batch)]
+        results = []
+        before = None
+        try:
+            for piece, more in batch:
+                if more and before is None:
+                    with self._lock:
+                        before = self._content()
+                results.append(apply(piece))
+        except Exception:
+            if before is not None:
+                with self._lock:
+                    self._load(before)
+            raise
+        return results
 
     def to_dict(self) -> dict[str, Any]:
         """The whole state, for `from_dict`. Linear in what is held.

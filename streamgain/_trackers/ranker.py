@@ -12,7 +12,12 @@ if not cython.compiled:
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._scores.candidates import Candidates
-from streamgain._scores.decision import SplitDecision, by_evidence, by_hoeffding_bound
+from streamgain._scores.decision import (
+    SplitDecision,
+    by_evidence,
+    by_hoeffding_bound,
+    evidence_needed,
+)
 from streamgain._scores.ranking import FeatureScore, Score, rank
 from streamgain._trackers.threshold import bin_limit
 from streamgain._trackers.tracker import Time, Times, Weights
@@ -114,6 +119,11 @@ class FeatureRanker(Tracker):
         """
         with self._lock:
             return by_evidence(self._candidates(), delta, min_gain)
+
+    def evidence_needed(self, delta: float = 1e-7) -> float:
+        """The evidence at which a feature beats chance: ln(features / delta)."""
+        with self._lock:
+            return evidence_needed(self._candidates(), delta)
 
     def hoeffding_check(self, delta: float = 1e-7, tau: float = 0.05) -> SplitDecision:
         """The classic rule, which in time splits on noise too. At worst O(cells).

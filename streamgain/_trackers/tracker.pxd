@@ -17,6 +17,5 @@ cdef class Tracker(Stateful):
     cdef _recover(self, list xs, list ys)
     cdef _revert(self, x, y, w)
     cdef _update_many(self, dict columns, w, t)
-    cdef _record_many(self, tuple batch)
 
 cdef History _new_history(Counts counts, dict settings)

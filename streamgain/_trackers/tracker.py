@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from datetime import datetime, timedelta
 from math import inf
 from typing import Any, Self, TypeAlias
@@ -96,22 +96,7 @@ class Tracker(Stateful):
         """`columns` holds `x`, if there is one, then `y`, under the names that errors give them."""
         forgets = type(self._history) is not History
         batch = read_batch(columns, w, t if self._history.is_timed() else None, forgets)
-        if not isinstance(batch, Iterator):
-            self._record_many(batch)
-            return
-        # A long batch is read piece by piece to bound memory, so a bad piece may come late.
-        before = None
-        try:
-            for piece, more in batch:
-                if more and before is None:
-                    with self._lock:
-                        before = self._content()
-                self._record_many(piece)
-        except Exception:
-            if before is not None:
-                with self._lock:
-                    self._load(before)
-            raise
+        self._all_or_nothing(batch, self._record_many)
 
     def _record_many(self, batch: tuple[Any, Any, Any, Any]) -> None:
         self._lock.acquire()

@@ -1,0 +1,1 @@
+"""Noticing when the shares of a stream's labels change."""

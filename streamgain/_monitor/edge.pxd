@@ -1,0 +1,48 @@
+cimport cython
+from libc.math cimport lgamma, log, log1p, sqrt
+
+from streamgain._monitor.timeline cimport BLOCK, NOW, OTHER, SWITCHES, Timeline
+from streamgain._scores.chance cimport log_mean_exp
+
+cdef double NOTHING, ALL_CLASSES, ONE_CLASS, TWO_CLASSES, RARE_CLASSES
+
+@cython.final
+cdef class Edge:
+    cdef Timeline timeline
+    cdef double[::1] inverses, is_rare
+    cdef double min_shift, size, after, chi_square, peak, rare, rare_after, fresh, scale
+    cdef Py_ssize_t row, classes, riser, faller
+
+    @cython.locals(squares=double, rare=double, classes=Py_ssize_t)
+    cdef prepare(self)
+    cdef _allow_for_bursts(self, double expected_switches)
+    @cython.locals(rare=tuple[double, double])
+    cdef double log_evidence(self, Py_ssize_t row, double needed) except? -1
+    @cython.locals(total=double, peak=double, rare_after=double)
+    cdef _measure(self, Py_ssize_t row)
+    cdef bint _may_have_mover(self, double floor) noexcept
+    cdef bint _may_flood(self, double floor) except -1
+    @cython.locals(freedom=double, chi_square=double)
+    cdef bint _may_be_dense(self, double floor) except -1
+    @cython.locals(count=double, new=double, squares_before=double, squares_after=double)
+    cdef double _expected_switches(self) except? -1
+    cdef (double, double) _counts(self, Py_ssize_t slot) noexcept
+    cdef double _prior(self, double count) except -1
+    @cython.locals(count=double, new=double, most_up=double, most_down=double)
+    cdef _find_movers(self, double least)
+    cdef _allow_for_one_run(self, (double, double) counts)
+    @cython.locals(rest=tuple[double, double])
+    cdef _add_mover_terms(self, list terms, double floor)
+    cdef _add_term(
+        self, list terms, double floor, double prior, (double, double) part, (double, double) whole
+    )
+    @cython.locals(count=double, new=double, unseen=double)
+    cdef list _all_classes(self)
+    @cython.locals(count=double, new=double, size=double, after=double, shared=double, prior=double)
+    cdef double _log_e_value(self, list cells) except? -1
+    @cython.locals(count=double, new=double, shift=double, gain=double, noise=double)
+    cdef double _least_shift(self) except -1
+
+cdef double _deviance(double count, double new, double share) except? -1
+cdef double _gain(double count, double new, double size, double after) except? -1
+cpdef double shift_term(double before, double after) except -1

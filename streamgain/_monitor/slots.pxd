@@ -1,0 +1,24 @@
+from libc.stdint cimport int64_t
+
+from streamgain._monitor.timeline cimport NOW, OTHER, SWITCHES, Timeline
+from streamgain._values cimport is_missing
+
+cdef Py_ssize_t MAX_LABELS, KEPT_LABELS, TRIAL_RUNS, TRIAL_WINS
+cdef double REPEAT_WORTH
+
+cdef class Slots:
+    cdef Timeline timeline
+    cdef dict slots, trial
+    cdef bint crowded
+    cdef double trial_runs
+    cdef object last_pooled
+    cdef int64_t renumberings
+
+    cdef Py_ssize_t slot_of(self, label) except -1
+    cdef bint _wins_trial(self, label) except -1
+    cdef bint is_full(self) except -1
+    cdef pool_rare_labels(self)
+    cdef release_unused(self)
+    cdef _keep(self, list slots)
+    cdef dict state(self)
+    cdef load(self, dict state)

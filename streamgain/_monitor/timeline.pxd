@@ -1,0 +1,31 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+cdef int BLOCK, LEVELS, MARKS_PER_LEVEL, MARKS, NOW, BLOCKS, POSITION, SWITCHES, OTHER
+cdef int64_t TESTS_PER_DOUBLING, NEVER
+
+@cython.final
+cdef class Timeline:
+    cdef object array
+    cdef double[:, ::1] table
+    cdef Py_ssize_t width, filled, last_slot
+    cdef int64_t start, position
+    cdef int64_t[::1] asleep_until
+    cdef int stride_log2
+
+    cdef _use(self, counts)
+    cdef Py_ssize_t new_slot(self) except -1
+    cdef bint count(self, Py_ssize_t slot) noexcept
+    cdef int64_t counted(self) noexcept
+    @cython.locals(number=int64_t, turn=int64_t, level=int, row=Py_ssize_t, too_long=bint)
+    cdef bint mark(self) except -1
+    @cython.locals(blocks=int64_t)
+    cdef int64_t age(self, Py_ssize_t row) noexcept
+    @cython.locals(blocks=int64_t)
+    cdef int64_t length(self) noexcept
+    @cython.locals(now=int64_t, within_stride=int64_t, due=Py_ssize_t)
+    cdef Py_ssize_t next_due(self, Py_ssize_t row) noexcept
+    cdef start_at(self, Py_ssize_t row)
+    cdef keep_slots(self, list slots)
+    cdef dict state(self)
+    cdef load(self, dict state, Py_ssize_t labels)
