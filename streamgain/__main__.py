@@ -1,0 +1,3 @@
+from streamgain._cli import main
+
+main()

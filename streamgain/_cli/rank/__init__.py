@@ -1,0 +1,1 @@
+"""`streamgain rank`: from a file to a ranked table."""

@@ -1,0 +1,132 @@
+"""Columns of text as numbers or as categories, refusing what is ambiguous."""
+
+import re
+from collections import Counter
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from streamgain._cli.rank.options import RankOptions
+from streamgain._cli.text import UserError, note
+
+MISSING_NUMBERS = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none")
+# Such as 1,5 or 1,234.50 or $3 or 12%: numbers to a reader, but not to be guessed at.
+DRESSED_NUMBER = re.compile(
+    r"[-+\u2212(]?[$€£]?\s?-?(\d+|\d{1,3}([,.'\s]\d{3})+)?([.,]\d+)?(?<=\d)([eE][-+]?\d+)?\s?[%€)-]?"
+)
+SAMPLE_ROWS = 500
+MAX_TRACKED_VALUES = 100_000
+
+
+class Cells:
+    """Converts one column batch by batch. Its first values decide what kind it is."""
+
+    def __init__(self, name: str, options: RankOptions, nominal: bool) -> None:
+        self.name, self.options, self.nominal = name, options, nominal
+        mark = re.escape(options.decimal)
+        self.number = rf"(?i)^[-+]?((\d+({mark}\d*)?|{mark}\d+)(e[-+]?\d+)?|inf|infinity)$"
+        self.numeric: bool | None = False if nominal else None
+        self.untidy = options.decimal != "."
+        self.rows = 0
+        self.sample: Counter[str] = Counter()
+        self.values: Any = pa.array([], pa.string())
+
+    def convert(self, column: Any) -> Any:
+        """An Arrow array of floats or of categories, with nulls for what is missing."""
+        if pa.types.is_floating(column.type):
+            return column
+        if not self.nominal and not self.numeric:
+            self._take_sample(column)
+        if self.numeric is None and self.sample:
+            self.numeric = self._sample_is_numeric()
+        converted = self._categories(column) if self.numeric is False else self._numbers(column)
+        self.rows += len(column)
+        return converted
+
+    def finish(self) -> None:
+        """Check that a column taken for categories did not turn out to hold numbers."""
+        if self.numeric is False and not self.nominal:
+            numbers, texts = self._split_sample()
+            text = next(iter(texts))
+            if self._sample_is_numeric():
+                raise self._stray(text, "")
+            if numbers.total() >= texts.total() or len(numbers) > len(texts):
+                note(f"read {self.name!r} as categories: it mixes a few numbers with {text!r}")
+
+    def _take_sample(self, column: Any) -> None:
+        present = column.drop_null() if self.sample else _tidied(column).drop_null()
+        if len(self.sample) < MAX_TRACKED_VALUES:
+            values = (
+                text.strip() for text in present[:: len(present) // SAMPLE_ROWS + 1].to_pylist()
+            )
+            self.sample.update(text for text in values if text.lower() not in MISSING_NUMBERS)
+
+    def _split_sample(self) -> tuple[Counter[str], Counter[str]]:
+        texts = Counter({t: n for t, n in self.sample.items() if not re.match(self.number, t)})
+        return self.sample - texts, texts
+
+    def _sample_is_numeric(self) -> bool:
+        numbers, texts = self._split_sample()
+        dressed = Counter({text: n for text, n in texts.items() if DRESSED_NUMBER.fullmatch(text)})
+        numbers, texts = numbers + dressed, texts - dressed
+        # Doors of 2, 3, 4 and "5more" are categories; one "oops" among numbers is a slip.
+        is_scale = len(numbers) <= 10 and not dressed and min(texts.values(), default=0) >= 10
+        if is_scale and 4 * texts.total() >= 0.8 * numbers.total():
+            return False
+        return numbers.total() >= texts.total() or len(numbers) > len(texts)
+
+    def _numbers(self, column: Any) -> Any:
+        if not self.untidy:
+            try:
+                return column.cast(pa.float64())
+            except pa.ArrowInvalid:
+                self.untidy = True
+        texts = _tidied(column)
+        stray = pc.index(pc.match_substring_regex(texts, self.number), False).as_py()
+        if stray >= 0:
+            raise self._stray(texts[stray].as_py(), f" in data row {self.rows + stray + 1:,}")
+        return pc.replace_substring(pc.utf8_ltrim(texts, "+"), ",", ".").cast(pa.float64())
+
+    def _stray(self, text: str, place: str) -> UserError:
+        way_out = "mend the cell"
+        if DRESSED_NUMBER.fullmatch(text):
+            way_out = "write plain numbers, with no units or thousands separators"
+            if self.options.decimal == "." and re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", text):
+                way_out = f"pass --decimal , if that is a decimal comma, or {way_out}"
+        return UserError(
+            f"column {self.name!r} holds numbers, but has {text[:80]!r}{place}: {way_out}, "
+            "or list the column in --nominal or --ignore"
+        )
+
+    def _categories(self, column: Any) -> Any:
+        encoded = column.dictionary_encode()
+        values = pc.utf8_trim_whitespace(encoded.dictionary)
+        values = pc.if_else(pc.equal(values, ""), None, values)
+        if self.options.case == "fold":
+            values = pc.utf8_lower(values)
+        if len(self.values) <= MAX_TRACKED_VALUES:
+            self._note_values(values)
+        if values.equals(encoded.dictionary):
+            return encoded
+        return values.dictionary_encode().take(encoded.indices)
+
+    def _note_values(self, values: Any) -> None:
+        known = len(self.values)
+        self.values = pa.concat_arrays([self.values, values.drop_null()]).unique()
+        if self.options.case is not None or len(self.values) == known:
+            return
+        lowered = pc.utf8_lower(self.values)
+        if len(lowered.unique()) < len(lowered):
+            clash = Counter(lowered.to_pylist()).most_common(1)[0][0]
+            first, second = self.values.filter(pc.equal(lowered, clash)).to_pylist()[:2]
+            raise UserError(
+                f"column {self.name!r} has {first!r} and {second!r}, which differ only in letter "
+                "case: pass --case fold to count them as one, or --case keep to keep them apart"
+            )
+
+
+def _tidied(column: Any) -> Any:
+    """Trimmed, with nulls for the usual ways to write a missing number."""
+    texts = pc.utf8_trim_whitespace(column)
+    return pc.if_else(pc.is_in(pc.ascii_lower(texts), pa.array(MISSING_NUMBERS)), None, texts)

@@ -1,0 +1,17 @@
+"""What the commands say to the user."""
+
+import sys
+
+
+class UserError(Exception):
+    """A mistake that the user can mend. It is shown as one line, with no traceback."""
+
+
+def printable(text: str, longest: int = 2000) -> str:
+    """Text with its control characters spelled out, so that it cannot steer a terminal."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:longest])
+    return shown if len(text) <= longest else shown + "..."
+
+
+def note(message: str) -> None:
+    print(f"streamgain: {printable(message)}", file=sys.stderr)

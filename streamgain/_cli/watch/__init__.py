@@ -1,0 +1,1 @@
+"""`streamgain watch`: from a stream of lines to changes."""

@@ -1,0 +1,166 @@
+"""`streamgain rank`, through real processes."""
+
+import gzip
+import io
+import json
+import math
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from command import on_terminal, run
+from sklearn.metrics import mutual_info_score
+
+import streamgain as sg
+
+ROWS = [["sky", "heat", "play"]] + [
+    [
+        ["sun", "rain", ""][i % 3],
+        "" if i == 4 else f"{i % 7}.5",
+        "yes" if i % 7 > 3 or i % 3 == 0 else "no",
+    ]
+    for i in range(42)
+]
+ROWS[9][2] = ""
+
+
+def text(rows=ROWS, separator=",", end="\n"):
+    return "".join(separator.join(row) + end for row in rows)
+
+
+def with_cell(row, column, value):
+    rows = [list(cells) for cells in ROWS]
+    rows[row][column] = value
+    return text(rows)
+
+
+def rank(path, content, *options, target="play"):
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return run("rank", path, "--target", target, *options)
+
+
+def ranked(path, content, *options, **target):
+    result = rank(path, content, "--json", *options, **target)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    return ranked(tmp_path_factory.mktemp("clean") / "clean.csv", text())
+
+
+FRAME = pd.read_csv(io.StringIO(text()))
+
+
+def test_the_numbers_are_right(clean):
+    labelled = FRAME.dropna(subset="play")
+    features = {feature["feature"]: feature for feature in clean["features"]}
+    sides = (labelled.heat <= 4).where(labelled.heat.notna(), "missing").astype(str)
+    for name, branches in {"sky": labelled.sky.fillna("missing"), "heat": sides}.items():
+        expected = mutual_info_score(branches, labelled.play) / math.log(2)
+        assert features[name]["gain"] == pytest.approx(expected, abs=1e-12)
+    assert (clean["rows"], clean["skipped"], features["heat"]["threshold"]) == (42, 1, 4)
+    assert features["sky"].keys() == {*sg.FeatureScore._fields, "beats_chance"}
+    assert [f["beats_chance"] for f in clean["features"]] == [
+        f["evidence"] >= math.log(2 / 0.01) for f in clean["features"]
+    ]
+
+
+SAME = {
+    "semicolons with a title.csv": ["Sales, 2024;;\n\n" + text(separator=";")],
+    "tabs.TSV.gz": [gzip.compress(text(separator="\t").encode())],
+    "bom and crlf.csv": ["\ufeff" + text(end="\r\n")],
+    "mixed endings.csv": [text(ROWS[:9], end="\r\n") + text(ROWS[9:])],
+    "spaces and trailing separators.csv": [text(separator=" , ", end=" ,\n")],
+    "empty rows.csv": ["\n" + text(ROWS[:9]) + "\n,,\n  \n,\n" + text(ROWS[9:]) + "\n\n"],
+    "it's a [pattern]*.csv": [with_cell(5, 1, " N/A")],
+    "question mark.csv": [with_cell(5, 1, "?")],
+    "decimal comma.csv": [text(separator=";").replace(".", ","), "--decimal", ","],
+    "wide.csv": [text().encode("utf-16"), "--encoding", "utf-16"],
+    "odd.txt": [text(separator="~"), "--delimiter", "~"],
+    "folded.csv": [with_cell(1, 0, "SUN"), "--case", "fold"],
+    "typed.parquet": [FRAME.to_parquet()],
+    "lines.jsonl": ["\n".join(row.dropna().to_json() for _, row in FRAME.iterrows())],
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_files_as_people_save_them_give_the_clean_result(tmp_path, clean, name):
+    assert ranked(tmp_path / name, *SAME[name], target="PLAY") == clean
+
+
+def test_no_header_and_the_options_that_choose_columns(tmp_path, clean):
+    options = ["--no-header", "--nominal", "column1,column0", "--by", "gain", "--top", "1"]
+    [best] = ranked(tmp_path / "a.data", text(ROWS[1:]), *options, target="column2")["features"]
+    assert (best["feature"], best["threshold"], best["n_values"]) == ("column1", None, 8)
+    [sky] = ranked(tmp_path / "a.csv", text(), "--ignore", "Heat")["features"]
+    assert sky["feature"] == "sky"
+
+
+LONG = text() + text(ROWS[1:]) * 7000
+REFUSED = {
+    "stray text": (with_cell(3, 1, "warm"), ["'heat'", "'warm' in data row 3", "--nominal"]),
+    "stray text far down": (LONG + "sun,hot,no\n", ["'heat'", "'hot' in data row 294,043"]),
+    "decimal commas": (text(separator=";").replace(".", ","), ["'heat'", "--decimal ,"]),
+    "percentages": (text().replace(".5", "%"), ["'heat'", "plain numbers"]),
+    "letter case": (with_cell(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
+    "short row": (text() + "sun,1\n", ["line 44 has fewer cells"]),
+    "long row": (with_cell(7, 0, "sun,set"), ["line 8 has more cells"]),
+    "open quote": (with_cell(7, 0, '"sun'), ["line 8 has a quote"]),
+    "encoding": (with_cell(7, 0, "été").encode("cp1252"), ["--encoding"]),
+    "encoding far down": ((LONG + "été,1,no\n").encode("cp1252"), ["line 294044", "--encoding"]),
+    "unknown target": (with_cell(0, 2, "game"), ["'sky', 'heat', 'game'"]),
+    "repeated name": (with_cell(0, 0, "heat"), ["more than one column 'heat'"]),
+    "no rows": (text(ROWS[:1]), ["no row with a value"]),
+    "empty": ("", ["has no rows"]),
+    "ids as the target": (
+        "x,play\n" + "".join(f"1,{i}\n" for i in range(10_001)),
+        ["class labels"],
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", REFUSED)
+def test_an_ambiguous_file_gets_a_message_that_names_the_cause(tmp_path, fault):
+    content, phrases = REFUSED[fault]
+    result = rank(tmp_path / "a.csv", content)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert [phrase for phrase in phrases if phrase not in result.stderr] == []
+
+
+def test_a_scale_with_a_word_at_its_top_is_nominal_and_says_so(tmp_path):
+    result = rank(tmp_path / "a.csv", "doors,play\n" + "2,no\n4,no\n5more,yes\n" * 20, "--json")
+    assert json.loads(result.stdout)["features"][0]["n_values"] == 3
+    assert "read 'doors' as categories" in result.stderr
+
+
+def test_only_local_files_are_read(tmp_path):
+    result = run("rank", "memory://nowhere.csv", "--target", "play", cwd=tmp_path)
+    assert (result.returncode, "does not exist" in result.stderr) == (2, True)
+
+
+def test_names_stay_text_in_queries_tables_and_charts(tmp_path):
+    name = "[red]$\\x{$'); DROP \x1b[2J"
+    path, plot = tmp_path / "$a'.csv", tmp_path / "ranking.svg"
+    path.write_text(with_cell(0, 0, name))
+    screen = on_terminal("rank", path, "--target", "play", "--plot", plot)
+    shown = name.replace("\x1b", "\\x1b")
+    assert shown in screen
+    assert "\x1b[2J" not in screen
+    assert "42 rows read, 1 skipped" in screen
+    assert shown in plot.read_text()
+
+
+def test_version_and_help():
+    assert ("uncompiled" in run("--version").stdout) != sg.COMPILED
+    assert "--target" in run("rank", "--help").stdout
+
+
+def test_without_the_extra_it_says_how_to_install_it():
+    code = "import sys; sys.modules['duckdb'] = None; from streamgain._cli import main; main()"
+    result = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
+    assert (
+        result.stderr == 'The streamgain command needs its extra: pip install "streamgain[cli]"\n'
+    )

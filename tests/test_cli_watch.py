@@ -1,0 +1,175 @@
+"""`streamgain watch`, through real processes."""
+
+import gzip
+import json
+import resource
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from command import on_terminal, run, start
+
+BEFORE = b"ok\nok\nok\nslow\n" * 400
+AFTER = b"ok\nerror\n" * 200
+
+
+def events(*arguments, **options):
+    result = run("watch", *arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def saved_labels(state):
+    return events("--state", state)[-1]["labels"]
+
+
+def test_a_change_then_a_summary():
+    change, summary = events("--window", "100", stdin=BEFORE + AFTER)
+    assert (change["event"], change["started_at"], change["movers"][0]) == ("change", 1600, "error")
+    assert change["before"] == {"ok": 0.75, "slow": 0.25}
+    assert summary == {
+        "event": "summary",
+        "labels": 2000,
+        "skipped": 0,
+        "malformed": 0,
+        "changes": 1,
+        "window": 100,
+        "entropy": pytest.approx(1),
+        "top": {"ok": 0.5, "error": 0.5},
+    }
+
+
+def test_files_as_people_save_them(tmp_path):
+    messy = b"\xef\xbb\xbf" + (BEFORE + AFTER).replace(b"\n", b" \r\n").rstrip()
+    (tmp_path / "a.gz").write_bytes(gzip.compress(messy))
+    assert events(tmp_path / "a.gz") == events(stdin=BEFORE + AFTER)
+
+
+def test_fail_on_change():
+    assert run("watch", "--fail-on-change", stdin=BEFORE).returncode == 0
+    assert run("watch", "--fail-on-change", stdin=BEFORE + AFTER).returncode == 1
+
+
+def test_malformed_lines_are_counted_reported_and_passed():
+    lines = [
+        b'{"s": 200}',
+        b"{oops",
+        b"[1]",
+        b'{"s": [1]}',
+        b"\xff",
+        b"x" * 1_000_001,
+        b"{}",
+        b"",
+        b'{"s": true}',
+    ]
+    result = run("watch", "--field", "s", stdin=b"\n".join(lines))
+    summary = json.loads(result.stdout)
+    assert (summary["labels"], summary["malformed"], summary["skipped"]) == (2, 5, 2)
+    assert summary["top"] == {"200": 0.5, "true": 0.5}
+    assert "line 2 is not a JSON object" in result.stderr
+    assert "line 6 is over 1,000,000 bytes" in result.stderr
+
+
+def test_a_field_that_no_line_has_is_an_error():
+    result = run("watch", "--field", "stauts", stdin=b'{"status": 1}\n')
+    assert (result.returncode, "'stauts'" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_output_is_not_held_back_and_a_signal_saves(tmp_path, number):
+    with start("watch", "--state", tmp_path / "state", "--every", "0") as process:
+        process.stdin.write(BEFORE + AFTER)
+        lines = map(json.loads, process.stdout)
+        assert next(line for line in lines if line["event"] == "change")["started_at"] == 1600
+        next(line for line in lines if line.get("labels") == 2000)
+        process.send_signal(number)
+        assert (process.wait(), process.stderr.read()) == (128 + number, b"")
+    assert saved_labels(tmp_path / "state") == 2000
+
+
+def test_an_idle_watch_saves_so_that_a_kill_loses_nothing(tmp_path):
+    state = tmp_path / "state"
+    with start("watch", "--state", state) as process:
+        process.stdin.write(BEFORE)
+        while not (state.exists() and '"position": 1600' in state.read_text()):
+            assert process.poll() is None
+            time.sleep(0.05)
+        process.kill()
+    assert saved_labels(state) == 1600
+
+
+def test_resuming_equals_one_run_and_a_file_is_not_counted_twice(tmp_path):
+    log, state = tmp_path / "log", tmp_path / "state"
+    log.write_bytes(BEFORE)
+    events(log, "--state", state)
+    log.write_bytes(BEFORE + AFTER)
+    assert events(log, "--state", state) == events(log)
+    log.write_bytes(AFTER * 5)  # rotated
+    assert events(log, "--state", state)[-1]["labels"] == 4000
+
+
+def test_format_1_resumes(tmp_path):
+    state = shutil.copy(Path(__file__).with_name("fixtures") / "format-1/watch.json", tmp_path)
+    change, summary = events("--state", state, stdin=AFTER)
+    assert (change["started_at"], summary["labels"], summary["window"]) == (1600, 2000, 8)
+
+
+def test_a_full_disk_leaves_the_last_good_file(tmp_path):
+    state = tmp_path / "state"
+    events("--state", state, stdin=b"a\n")
+    size = state.stat().st_size + 100
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    result = run("watch", "--state", state, stdin=BEFORE, preexec_fn=limit_files)
+    assert (result.returncode, "cannot save" in result.stderr) == (2, True)
+    assert (saved_labels(state), list(tmp_path.iterdir())) == (1, [state])
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda s: s[:-9], lambda s: "[]", lambda s: s.replace("1200", "1201")]
+)
+def test_a_damaged_state_is_refused_and_left_as_it_is(tmp_path, damage):
+    state = tmp_path / "state"
+    events("--state", state, stdin=BEFORE)
+    damaged = damage(state.read_text())
+    state.write_text(damaged)
+    result = run("watch", "--state", state, stdin=AFTER)
+    assert (result.returncode, "cannot resume" in result.stderr) == (2, True)
+    assert state.read_text() == damaged
+
+
+def test_mistakes_get_one_line(tmp_path):
+    events("--state", tmp_path / "state", "--window", "5")
+    for arguments, phrase in [
+        (["--state", tmp_path / "state", "--window", "6"], "saved with --window 5"),
+        (["--false-alarm-every", "1"], "--false-alarm-every must be"),
+        ([tmp_path / "absent"], "absent"),
+        (["--plot", "a.doc"], ".png"),
+    ]:
+        result = run("watch", *arguments)
+        assert (result.returncode, phrase in result.stderr, result.stderr.count("\n")) == (
+            2,
+            True,
+            1,
+        )
+
+
+def test_a_closed_pipe_is_quiet():
+    with start("watch") as process:
+        process.stdout.close()
+        process.stdin.write(BEFORE + AFTER)
+        process.stdin.close()
+        assert process.stderr.read() == b""
+
+
+def test_labels_stay_text_on_the_terminal_and_in_the_chart(tmp_path):
+    stream = BEFORE + AFTER.replace(b"error", b"[/red]$\\x{$\x1b[2J")
+    screen = on_terminal("watch", "--plot", tmp_path / "a.svg", stdin=stream)
+    assert "change from line 1,601" in screen
+    assert "[/red]$\\x{$\\x1b[2J 0.0% -> 50.0%" in screen
+    assert "\x1b[2J" not in screen
+    assert "[/red]$\\x{$\\x1b[2J up" in (tmp_path / "a.svg").read_text()
