@@ -1,0 +1,74 @@
+"""Every example in the manual and the docstrings runs, and says what it prints."""
+
+import doctest
+import inspect
+import re
+import runpy
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from command import COMMAND
+from river import checks
+
+import streamgain as sg
+import streamgain.river
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PUBLIC = [
+    getattr(module, name)
+    for module in (sg, sg.river)
+    for name in module.__all__
+    if name != "COMPILED"
+]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def assert_examples_hold(text, names):
+    examples = doctest.DocTestParser().get_doctest(text, names, "example", None, 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@every_page
+def test_examples_in_pages(page):
+    text = page.read_text()
+    assert_examples_hold(text, {})
+    for line, output in re.findall(r"```console\n\$ (.*?)\n(.*?)```", text, re.DOTALL):
+        line = line.replace("streamgain", shlex.join(COMMAND))
+        assert subprocess.check_output(line, shell=True, cwd=ROOT, text=True) == output
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("public", PUBLIC, ids=lambda public: public.__name__)
+def test_docstrings_and_signatures(public):
+    assert_examples_hold(public.__doc__, {public.__name__: public})
+    assert "kwargs" not in inspect.signature(public).parameters
+    if hasattr(public, "update"):
+        assert inspect.getdoc(public.update)
+        assert {"label", "y"} & inspect.signature(public.update).parameters.keys()
+
+
+def test_the_weather_example(capsys):
+    runpy.run_path(ROOT / "docs/examples/weather.py")
+    assert capsys.readouterr().out.split()[3:7] == ["0.9403", "bits", "outlook", "0.2467"]
+
+
+def test_the_tree_example_learns_and_is_a_river_classifier(capsys):
+    example = runpy.run_path(ROOT / "docs/examples/hoeffding_tree.py", run_name="__main__")
+    output = capsys.readouterr().out
+    assert float(re.search(r"Accuracy: ([\d.]+)%", output)[1]) > 80
+    assert "split: 'empty_server_form_handler'" in output
+    checks.common.check_shuffle_features_no_impact(
+        example["EvidenceTree"](), example["datasets"].Phishing()
+    )
