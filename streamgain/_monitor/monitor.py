@@ -51,6 +51,7 @@ class LabelMonitor(Stateful):
     _KIND = "LabelMonitor"
 
     def __init__(self, false_alarm_every: float = 1_000_000, min_shift: float = 0.0) -> None:
+        """Start with no rows."""
         Stateful.__init__(self, false_alarm_every=false_alarm_every, min_shift=min_shift)
 
     def _configure(self, settings: dict[str, Any]) -> dict[str, Any]:

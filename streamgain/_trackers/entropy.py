@@ -46,6 +46,7 @@ class RunningEntropy(Tracker):
         half_life: float | timedelta | None = None,
         base: float = 2,
     ) -> None:
+        """Start with no rows."""
         Tracker.__init__(self, window=window, half_life=half_life, base=base)
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:

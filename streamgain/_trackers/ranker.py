@@ -66,6 +66,7 @@ class FeatureRanker(Tracker):
         window: int | timedelta | None = None,
         half_life: float | timedelta | None = None,
     ) -> None:
+        """Start with no rows."""
         Tracker.__init__(
             self,
             nominal=nominal,

@@ -49,6 +49,7 @@ class SplitGainTracker(Tracker):
         half_life: float | timedelta | None = None,
         base: float = 2,
     ) -> None:
+        """Start with no rows."""
         Tracker.__init__(self, window=window, half_life=half_life, base=base)
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:

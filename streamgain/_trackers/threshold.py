@@ -60,6 +60,7 @@ class ThresholdGainTracker(Tracker):
         window: int | timedelta | None = None,
         half_life: float | timedelta | None = None,
     ) -> None:
+        """Start with no rows."""
         Tracker.__init__(self, max_bins=max_bins, window=window, half_life=half_life)
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:

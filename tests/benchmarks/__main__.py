@@ -1,0 +1,37 @@
+"""Run the benchmarks, and print each figure beside its peer and its target."""
+
+import argparse
+import importlib
+import platform
+from pathlib import Path
+
+import measure
+
+import streamgain as sg
+
+SECTIONS = [
+    "rows",
+    "batches",
+    "thresholds",
+    "monitor_speed",
+    "interfaces",
+    "memory",
+    "scaling",
+    "command_line",
+    "accuracy",
+    "split_checks",
+    "monitor",
+    "real_data",
+]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--data", type=Path, help="the folder of data sets that real_data needs")
+    arguments = parser.parse_args()
+    print(f"Python {platform.python_version()}, compiled: {sg.COMPILED}")
+    for name in arguments.sections or SECTIONS:
+        section = importlib.import_module(name)
+        print(f"\n## {section.__doc__.splitlines()[0]}")
+        section.run(*[arguments.data] * (name == "real_data"))
+    print(f"\n{measure.TALLY['met']} targets met, {measure.TALLY['MISSED']} missed")

@@ -1,0 +1,137 @@
+"""Real data
+
+The folder holds NAME.csv.gz for each set, with a header and the class last, and reference.json:
+for each set its `target`, Weka's scores of its `nominal` columns and scikit-learn's of its
+`numeric` ones.
+"""
+
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import report
+from river import tree
+from scipy import stats
+from streams import adwin_alarms
+
+import streamgain as sg
+
+TREE_SETS = [
+    "adult",
+    "nursery",
+    "mushroom",
+    "noaa-weather",
+    "sea",
+    "wisdm",
+    "covertype",
+    "airlines",
+    "elec2",
+]
+EXAMPLE = Path(__file__).parents[2] / "docs/examples/hoeffding_tree.py"
+
+
+def load(folder, name, nominal=()):
+    options = {"keep_default_na": False, "na_values": [""], "float_precision": "round_trip"}
+    frame = pd.read_csv(folder / f"{name}.csv.gz", dtype=dict.fromkeys(nominal, str), **options)
+    return frame, frame.pop(frame.columns[-1])
+
+
+def against_references(folder, references):
+    nominal, exact, lost = [], [], []
+    for name, known in references.items():
+        frame, y = load(folder, name, known["nominal"])
+        for column, scores in known["nominal"].items():
+            g = sg.SplitGainTracker()
+            g.update_many(frame[column], y)
+            ours = {
+                "info_gain": g.get(),
+                "gain_ratio": g.gain_ratio,
+                "symmetrical_uncertainty": g.symmetric_uncertainty,
+            }
+            nominal += [abs(ours[score] - value) for score, value in scores.items()]
+        for column, scores in known["numeric"].items():
+            # scikit-learn drops missing values, and its float32 misses the best cut of sea's f3.
+            if not scores["n_missing_dropped"] and (name, column) != ("sea", "f3"):
+                whole, batch, loop = (sg.ThresholdGainTracker(bins) for bins in (None, 1024, 1024))
+                whole.update_many(frame[column], y), batch.update_many(frame[column], y)
+                for row in zip(frame[column].tolist(), y.tolist(), strict=True):
+                    loop.update(*row)
+                exact.append(abs(whole.get() - scores["gain_bits"]))
+                lost.append(whole.get() - min(batch.get(), loop.get()))
+    report(
+        f"worst error in {len(nominal)} nominal scores, against Weka", max(nominal), at_most=1e-10
+    )
+    report(
+        f"worst error in {len(exact)} exact cuts, against scikit-learn", max(exact), at_most=1e-9
+    )
+    report("most gain lost to buckets on those columns", max(lost), at_most=0.002)
+
+
+def window_against_scipy(labels):
+    h, errors = sg.RunningEntropy(window=1000), []
+    for end, label in enumerate(labels, 1):
+        h.update(label)
+        if (value := h.get()) >= 0 and end % 1000 == 0:
+            errors.append(abs(value - stats.entropy(np.bincount(labels[end - 1000 : end]), base=2)))
+    report(
+        f"worst of {len(errors)} windows of covertype's labels, against SciPy",
+        max(errors),
+        at_most=1e-12,
+    )
+
+
+def accuracy(model, rows):
+    right = 0
+    for x, y in rows:
+        right += model.predict_one(x) == y
+        model.learn_one(x, y)
+    return 100 * right / len(rows)
+
+
+def trees(folder, references):
+    evidence_tree, wins = runpy.run_path(EXAMPLE)["EvidenceTree"], 0
+    for name in TREE_SETS:
+        nominal = list(references[name]["nominal"])
+        frame, y = load(folder, name, nominal)
+        records = ({k: v for k, v in row.items() if v == v} for row in frame.to_dict("records"))
+        rows = list(zip(records, y.tolist(), strict=True))
+        ours = accuracy(evidence_tree(), rows)
+        majority, default = (
+            accuracy(
+                tree.HoeffdingTreeClassifier(
+                    leaf_prediction=leaves, nominal_attributes=nominal or None
+                ),
+                rows,
+            )
+            for leaves in ("mc", "nba")
+        )
+        wins += ours > majority
+        report(
+            f"prequential accuracy, {name}",
+            ours,
+            note=f"river: majority {majority:.1f}, default {default:.1f}",
+        )
+    report("sets on which the example tree beats river's majority leaves", wins, 7)
+
+
+def monitors(folder):
+    for name in ("sea", "elec2", "wisdm", "covertype-labels"):
+        labels = load(folder, name)[1].tolist()
+        ours, theirs = sg.LabelMonitor().update_many(labels), list(adwin_alarms(labels))
+        note = f"of {len(labels):,} labels; ADWIN {len(theirs)}"
+        if name == "sea":
+            note += f"; at {[change.detected_at for change in ours]}, ADWIN {theirs}"
+        report(f"alarms on {name}", len(ours), note=note)
+
+
+def run(folder):
+    if folder is None:
+        print("skipped: pass --data")
+        return
+    references = json.loads((folder / "reference.json").read_text())
+    against_references(folder, references)
+    window_against_scipy(load(folder, "covertype-labels")[1].tolist())
+    monitors(folder)
+    trees(folder, references)
