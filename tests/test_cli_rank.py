@@ -62,6 +62,7 @@ def test_the_numbers_are_right(clean):
         expected = mutual_info_score(branches, labelled.play) / math.log(2)
         assert features[name]["gain"] == pytest.approx(expected, abs=1e-12)
     assert (clean["rows"], clean["skipped"], features["heat"]["threshold"]) == (42, 1, 4)
+    assert clean["labels"] == labelled.play.value_counts().to_dict()
     assert features["sky"].keys() == {*sg.FeatureScore._fields, "beats_chance"}
     assert [f["beats_chance"] for f in clean["features"]] == [
         f["evidence"] >= math.log(2 / 0.01) for f in clean["features"]
@@ -105,6 +106,10 @@ REFUSED = {
     "stray text far down": (LONG + "sun,hot,no\n", ["'heat'", "'hot' in data row 294,043"]),
     "decimal commas": (text(separator=";").replace(".", ","), ["'heat'", "--decimal ,"]),
     "percentages": (text().replace(".5", "%"), ["'heat'", "plain numbers"]),
+    "units": ("x,play\n" + "".join(f"{i} kg,no\n" for i in range(20)), ["'0 kg'", "no units"]),
+    "currency": ("x,play\n" + "".join(f"USD {i}.50,no\n" for i in range(20)), ["'USD 0.50'"]),
+    "two spellings of a number": ("x,play\n1,1\n2,1.0\n", ["'1' and '1.0'"]),
+    "repeated header": ("x,play\nu,no\n" * 2, ["header is repeated"]),
     "letter case": (with_cell(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
     "short row": (text() + "sun,1\n", ["line 44 has fewer cells"]),
     "long row": (with_cell(7, 0, "sun,set"), ["line 8 has more cells"]),
@@ -134,6 +139,26 @@ def test_a_scale_with_a_word_at_its_top_is_nominal_and_says_so(tmp_path):
     result = rank(tmp_path / "a.csv", "doors,play\n" + "2,no\n4,no\n5more,yes\n" * 20, "--json")
     assert json.loads(result.stdout)["features"][0]["n_values"] == 3
     assert "read 'doors' as categories" in result.stderr
+
+
+def test_numbered_names_are_categories(tmp_path):
+    content = "user,play\n" + "".join(f"user {i},no\n" for i in range(20))
+    assert ranked(tmp_path / "a.csv", content)["features"][0]["n_values"] == 20
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase"),
+    [
+        ('{"x": 1, "play": 1}\n{"x": 2, "pl\n{"x": 1, "play": 1}\n', "is not a JSON object"),
+        ('{"x": 1, "play": 1}\n{"X": 2, "play": 1}\n', "more than one letter case"),
+        ('{"x": 1, "play": 1}\n{"x": "one", "play": 1}\n', "'one' in data row 2"),
+        ("", "one JSON object a line"),
+    ],
+)
+def test_faults_in_json_lines(tmp_path, content, phrase):
+    result = rank(tmp_path / "a.jsonl", content)
+    assert result.returncode == 2
+    assert phrase in result.stderr
 
 
 def test_only_local_files_are_read(tmp_path):

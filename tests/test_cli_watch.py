@@ -68,8 +68,8 @@ def test_malformed_lines_are_counted_reported_and_passed():
     summary = json.loads(result.stdout)
     assert (summary["labels"], summary["malformed"], summary["skipped"]) == (2, 5, 2)
     assert summary["top"] == {"200": 0.5, "true": 0.5}
-    assert "line 2 is not a JSON object" in result.stderr
-    assert "line 6 is over 1,000,000 bytes" in result.stderr
+    assert "line 2 of this run is not a JSON object" in result.stderr
+    assert "line 6 of this run is over 1,000,000 bytes" in result.stderr
 
 
 def test_a_field_that_no_line_has_is_an_error():
@@ -108,6 +108,30 @@ def test_resuming_equals_one_run_and_a_file_is_not_counted_twice(tmp_path):
     assert events(log, "--state", state) == events(log)
     log.write_bytes(AFTER * 5)  # rotated
     assert events(log, "--state", state)[-1]["labels"] == 4000
+
+
+def test_a_half_written_line_is_counted_once_and_whole(tmp_path):
+    log, state = tmp_path / "log", tmp_path / "state"
+    log.write_bytes(b'{"s": "ok"}\n{"s": "er')
+    events(log, "--state", state, "--field", "s")
+    log.write_bytes(b'{"s": "ok"}\n{"s": "error"}\n{"s": "last"}')
+    for summary in (events(log, "--state", state)[-1], events("--state", state)[-1]):
+        assert (summary["top"].keys(), summary["labels"]) == ({"ok", "error", "last"}, 3)
+        assert summary["malformed"] == 0
+
+
+def test_a_rotated_log_with_the_same_start_is_read_whole(tmp_path):
+    log, state = tmp_path / "log", tmp_path / "state"
+    log.write_bytes(BEFORE)
+    events(log, "--state", state)
+    log.rename(tmp_path / "log.1")
+    log.write_bytes(BEFORE * 2)
+    assert events(log, "--state", state)[-1]["labels"] == 4800
+
+
+def test_input_with_no_readable_line_is_an_error():
+    result = run("watch", stdin="a\nb\n".encode("utf-16"))
+    assert (result.returncode, "not UTF-8" in result.stderr) == (2, True)
 
 
 def test_format_1_resumes(tmp_path):

@@ -96,14 +96,14 @@ def rank(
 def watch(
     file: Annotated[
         Path | None,
-        Argument(help="Read to its end.  [default: standard input]"),
+        Argument(help="Read to its end; may be gzipped.  [default: standard input]"),
     ] = None,
     field: Annotated[
         str | None,
-        Option(metavar="NAME", help="Read JSON Lines, and take this field as the label."),
+        Option(metavar="NAME", help="Read JSON Lines, and take this top-level field as the label."),
     ] = None,
     window: Annotated[
-        int | None, Option(metavar="N", help="Labels in the entropy's window.  [default: 1000]")
+        int | None, Option(metavar="N", help="Lines in the entropy's window.  [default: 1000]")
     ] = None,
     false_alarm_every: Annotated[
         int | None,
@@ -134,5 +134,10 @@ def watch(
     """
     from streamgain._cli.watch.command import run
 
-    settings = {"window": window, "false_alarm_every": false_alarm_every, "min_shift": min_shift}
-    raise Exit(run(file, field, settings, as_json, every, state, plot, fail_on_change))
+    settings = {
+        "window": window,
+        "false_alarm_every": false_alarm_every,
+        "min_shift": min_shift,
+        "field": field,
+    }
+    raise Exit(run(file, settings, as_json, every, state, plot, fail_on_change))

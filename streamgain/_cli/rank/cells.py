@@ -15,6 +15,10 @@ MISSING_NUMBERS = ("", "?", "na", "n/a", "#n/a", "nan", "null", "none")
 DRESSED_NUMBER = re.compile(
     r"[-+\u2212(]?[$€£]?\s?-?(\d+|\d{1,3}([,.'\s]\d{3})+)?([.,]\d+)?(?<=\d)([eE][-+]?\d+)?\s?[%€)-]?"
 )
+MEASUREMENT = re.compile(
+    r"(?:(?P<before>\D{1,4}?)(?=-?\d+[.,]\d))?-?\d+([.,]\d+)?"
+    r"(?(before)|\s?(?P<after>(°|[^\W\d_])\S{0,7}))"
+)
 SAMPLE_ROWS = 500
 MAX_TRACKED_VALUES = 100_000
 
@@ -40,12 +44,16 @@ class Cells:
             self._take_sample(column)
         if self.numeric is None and self.sample:
             self.numeric = self._sample_is_numeric()
+            self._check_for_units()
         converted = self._categories(column) if self.numeric is False else self._numbers(column)
         self.rows += len(column)
         return converted
 
     def finish(self) -> None:
-        """Check that a column taken for categories did not turn out to hold numbers."""
+        """Check that a column taken for categories did not turn out to be something else."""
+        odd = self.values.filter(pc.match_substring_regex(self.values, r'\n|^\{"'))
+        if len(odd):
+            note(f"{self.name!r} has nested or multi-line cells, such as {odd[0].as_py()[:60]!r}")
         if self.numeric is False and not self.nominal:
             numbers, texts = self._split_sample()
             text = next(iter(texts))
@@ -53,6 +61,9 @@ class Cells:
                 raise self._stray(text, "")
             if numbers.total() >= texts.total() or len(numbers) > len(texts):
                 note(f"read {self.name!r} as categories: it mixes a few numbers with {text!r}")
+
+    def has_own_name(self) -> bool:
+        return bool(pc.index(self.values, self.name).as_py() >= 0)
 
     def _take_sample(self, column: Any) -> None:
         present = column.drop_null() if self.sample else _tidied(column).drop_null()
@@ -76,6 +87,16 @@ class Cells:
             return False
         return numbers.total() >= texts.total() or len(numbers) > len(texts)
 
+    def _check_for_units(self) -> None:
+        """Refuse measurements such as 12 kg or USD 4.50, but not names such as user 12."""
+        units = Counter(
+            match.expand(r"\g<before> \g<after>")
+            for text in self.sample
+            if (match := MEASUREMENT.fullmatch(text))
+        )
+        if not self.numeric and max(units.values(), default=0) > max(10, 0.8 * len(self.sample)):
+            raise self._stray(next(filter(MEASUREMENT.fullmatch, self.sample)), "")
+
     def _numbers(self, column: Any) -> Any:
         if not self.untidy:
             try:
@@ -89,8 +110,8 @@ class Cells:
         return pc.replace_substring(pc.utf8_ltrim(texts, "+"), ",", ".").cast(pa.float64())
 
     def _stray(self, text: str, place: str) -> UserError:
-        way_out = "mend the cell"
-        if DRESSED_NUMBER.fullmatch(text):
+        way_out = "write a number, or NA or nothing for a missing one"
+        if DRESSED_NUMBER.fullmatch(text) or MEASUREMENT.fullmatch(text):
             way_out = "write plain numbers, with no units or thousands separators"
             if self.options.decimal == "." and re.fullmatch(r"[-+]?\d*,\d+([eE][-+]?\d+)?", text):
                 way_out = f"pass --decimal , if that is a decimal comma, or {way_out}"
@@ -104,7 +125,7 @@ class Cells:
         values = pc.utf8_trim_whitespace(encoded.dictionary)
         values = pc.if_else(pc.equal(values, ""), None, values)
         if self.options.case == "fold":
-            values = pc.utf8_lower(values)
+            values = _folded(values)
         if len(self.values) <= MAX_TRACKED_VALUES:
             self._note_values(values)
         if values.equals(encoded.dictionary):
@@ -116,14 +137,19 @@ class Cells:
         self.values = pa.concat_arrays([self.values, values.drop_null()]).unique()
         if self.options.case is not None or len(self.values) == known:
             return
-        lowered = pc.utf8_lower(self.values)
+        lowered = _folded(self.values)
         if len(lowered.unique()) < len(lowered):
             clash = Counter(lowered.to_pylist()).most_common(1)[0][0]
             first, second = self.values.filter(pc.equal(lowered, clash)).to_pylist()[:2]
             raise UserError(
                 f"column {self.name!r} has {first!r} and {second!r}, which differ only in letter "
-                "case: pass --case fold to count them as one, or --case keep to keep them apart"
+                "case or a final .0: pass --case fold to count them as one, "
+                "or --case keep to keep them apart"
             )
+
+
+def _folded(values: Any) -> Any:
+    return pc.replace_substring_regex(pc.utf8_lower(values), r"^(-?\d+)\.0+$", r"\1")
 
 
 def _tidied(column: Any) -> Any:

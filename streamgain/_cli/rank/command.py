@@ -58,6 +58,8 @@ def _fill_ranker(source: Source, options: RankOptions) -> tuple[FeatureRanker, s
         for frame in _read_ahead(_frames(source, columns, target, nominal)):
             ranker.update_many(frame, frame.pop(target))
             show(int(ranker.n) + ranker.skipped, source.share_done())
+    if all(cells.has_own_name() for cells in columns.values()):
+        raise UserError("the header is repeated further down the file: remove that line")
     for cells in columns.values():
         cells.finish()
     if not ranker.n:

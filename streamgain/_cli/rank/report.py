@@ -1,6 +1,7 @@
 """A ranking as JSON, as a table and as a chart."""
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from streamgain._cli.text import printable
 from streamgain._scores.ranking import Score
 
 BAR_WIDTH = 10
+MOST_CLASSES = 6
 MOST_DRAWN = 40
 
 
@@ -29,6 +31,7 @@ def summarise(
         "skipped": ranker.skipped,
         "target": target,
         "entropy": ranker.parent_entropy,
+        "labels": {label: int(rows) for label, rows in Counter(ranker.label_counts).most_common()},
         "by": by,
         "delta": delta,
         "features": features,
@@ -64,12 +67,18 @@ def print_table(report: dict[str, Any]) -> None:
             "yes" if feature["beats_chance"] else "no",
         )
     print(f"{report['rows']:,} rows read, {report['skipped']:,} skipped for a missing label")
-    print(f"entropy of {printable(report['target'])}: {report['entropy']:.4f} bits\n")
+    target, classes = printable(report["target"]), _classes(report["labels"])
+    print(f"entropy of {target}: {report['entropy']:.4f} bits ({classes})\n")
     console.print(table)
     by = report["by"].replace("_", " ")
     print(
         f"\nIn bits, ranked by {by}. Chance is tested at delta = {report['delta']:g}.", flush=True
     )
+
+
+def _classes(labels: dict[str, int]) -> str:
+    shown = [f"{printable(label, 20)}: {rows:,}" for label, rows in labels.items()][:MOST_CLASSES]
+    return ", ".join(shown + [f"{len(labels) - len(shown):,} more"] * (len(labels) > len(shown)))
 
 
 def draw(report: dict[str, Any], path: Path) -> None:

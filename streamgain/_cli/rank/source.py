@@ -2,6 +2,7 @@
 
 import glob
 import gzip
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -32,7 +33,7 @@ NUMERIC_TYPES = {
 def open_source(options: RankOptions, scratch: Path) -> "Source":
     if not options.file.is_file():
         problem = "is not a regular file" if options.file.exists() else "does not exist"
-        raise UserError(f"{options.file} {problem}")
+        raise UserError(f"{options.file} {problem}; rank reads a file on disk")
     suffix = Path(options.file.name.lower().removesuffix(".gz")).suffix
     if suffix in (".xls", ".xlsx", ".ods", ".zip"):
         raise UserError(f"cannot read a {suffix} file: save its table as CSV")
@@ -139,6 +140,13 @@ class Json(Source):
                 "map_inference_threshold = -1, field_appearance_threshold = 0)"
             )
         )
+        for name in self.names:
+            # DuckDB gives such a key a suffix, and then finds it in no line.
+            twin = name.removesuffix("_1")
+            if twin not in self.names and twin.lower() in map(str.lower, self.names):
+                raise UserError(
+                    f"the key {twin!r} is spelled in more than one letter case: use one"
+                )
         self.parameters["columns"] = dict.fromkeys(self.names, "VARCHAR")
         self.table = f"read_json({common}, records = true, columns = $columns)"
 
@@ -154,6 +162,10 @@ class Csv(Source):
         if any("\0" in line for line in head):
             raise UserError(
                 f"{options.file} is binary, or UTF-16: for that, pass --encoding utf-16"
+            )
+        if "".join(head).lstrip().startswith('{"'):
+            raise UserError(
+                f"{options.file} looks like JSON Lines: give it a name ending in .jsonl"
             )
         if options.encoding or mixed_endings:
             self._rewrite_as_utf8()
@@ -216,6 +228,12 @@ def explain(error: Exception, options: RankOptions) -> UserError:
             f"it is not {options.encoding or 'UTF-8'} text; name its encoding, "
             "such as --encoding cp1252 or --encoding utf-16"
         )
+    elif line := re.search(r"JSON.* in (line|record/value) (\d+)", reason):
+        reason = (
+            f"{line[1]} {line[2]}, or the one before it, is not a JSON object; mend or remove it"
+        )
+    elif "json_read expected records" in reason:
+        reason = "it does not hold one JSON object a line"
     elif "state machine reached an invalid state" in reason:
         reason = (
             "its line endings are mixed, or a quote is misplaced; --encoding utf-8 evens endings"

@@ -3,6 +3,7 @@
 import signal
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,6 @@ class Saver:
 
 def run(
     file: Path | None,
-    field: str | None,
     settings: dict[str, Any],
     as_json: bool,
     every: float,
@@ -57,41 +57,58 @@ def run(
     fail_on_change: bool,
 ) -> int:
     """Return the exit status."""
-    # A signal only raises a flag, so that the state is never saved half way through a batch.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: signals.append(number))
+    signals = _catch_signals()
     check_chart_path(plot)
     watcher = resume(state, settings)
-    feed, lines, trace = Feed(file, watcher.bookmark), Lines(field), Trace(watcher)
+    feed, lines, trace = (
+        Feed(file, watcher.bookmark),
+        Lines(watcher.settings["field"]),
+        Trace(watcher),
+    )
     saver = Saver(watcher, state)
     changes_before, malformed_before = watcher.changes, watcher.malformed
-    live = sys.stdout.isatty() and not as_json
-    view = LiveView(watcher) if live else Events(watcher, every)
-    try:
-        with progress("lines", wanted=not sys.stdout.isatty()) as show:
-            data = None
-            while data != b"" and not signals:
-                data = feed.read()
+    view = LiveView(watcher) if sys.stdout.isatty() and not as_json else Events(watcher, every)
+
+    def take(data: bytes) -> None:
+        changes = (trace if plot else watcher).take(lines.labels(data))
+        watcher.malformed = malformed_before + lines.malformed
+        watcher.bookmark = feed.bookmark(feed.offset - lines.unfinished_bytes)
+        watcher.unfinished = b""
+        for change in changes:
+            view.show_change(change)
+
+    with closing(view), progress("lines", bool(feed.size) and not sys.stdout.isatty()) as show:
+        try:
+            if watcher.unfinished and not feed.resumed:
+                take(watcher.unfinished + b"\n")
+            while not signals and (data := feed.read()) != b"":
                 if data is not None:
-                    changes = (trace if plot else watcher).take(lines.labels(data))
-                    watcher.malformed = malformed_before + lines.malformed
-                    watcher.bookmark = feed.bookmark(feed.offset - lines.unfinished_bytes)
-                    for change in changes:
-                        view.show_change(change)
-                    if feed.size:
-                        show(lines.count, feed.share_done())
+                    take(data)
+                    show(lines.count, feed.share_done())
                 view.tick()
                 saver.tick()
-    finally:
-        try:
-            saver.save()
+            if not signals and feed.size is None:
+                take(b"")
+            elif not signals:
+                watcher.unfinished = bytes(lines.unfinished)
         finally:
-            view.close()
+            saver.save()
+        if not signals:
+            take(b"")  # a file's last line counts in this run, but is saved as still open
     if plot is not None:
         trace.draw(plot)
-    if field is not None and lines.count and not watcher.monitor.n:
-        raise UserError(f"no line had a value for --field {field!r}")
-    if signals:
-        return 128 + signals[0]
-    return int(fail_on_change and watcher.changes > changes_before)
+    if lines.count and not watcher.monitor.n and (lines.field or lines.malformed):
+        raise UserError(
+            f"no line had a {f'top-level field {lines.field!r}' if lines.field else 'label'}"
+        )
+    return 128 + signals[0] if signals else int(fail_on_change and watcher.changes > changes_before)
+
+
+def _catch_signals() -> list[int]:
+    """A list that signals add to, so that the state is never saved half way through a batch."""
+    signals: list[int] = []
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
+            signal.signal(number, lambda number, _: signals.append(number))
+    return signals

@@ -27,7 +27,8 @@ class Feed:
         if self.path and self.path.suffix.lower() == ".gz":
             self.file = gzip.GzipFile(fileobj=self.raw)
         self.offset = 0
-        if self.size is not None and bookmark and bookmark == self.bookmark(bookmark["offset"]):
+        self.resumed = bookmark is not None and bookmark == self.bookmark(bookmark["offset"])
+        if bookmark and self.resumed:
             self.offset = self.file.seek(bookmark["offset"])
 
     def read(self) -> bytes | None:
@@ -53,7 +54,12 @@ class Feed:
             self.raw.seek(start)
             digest.update(self.raw.read(min(end, FINGERPRINT_BYTES)))
         self.raw.seek(place)
-        return {"path": str(self.path.resolve()), "offset": offset, "sha256": digest.hexdigest()}
+        return {
+            "path": str(self.path.resolve()),
+            "inode": os.fstat(self.raw.fileno()).st_ino,
+            "offset": offset,
+            "sha256": digest.hexdigest(),
+        }
 
     def share_done(self) -> float | None:
         return self.raw.tell() / self.size if self.size else None

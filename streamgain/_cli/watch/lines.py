@@ -63,7 +63,7 @@ class Lines:
         except UnicodeDecodeError:
             text = "\0"
         if "\0" in text:
-            return self._refuse("is not UTF-8 text")
+            return self._refuse("is not UTF-8 text (iconv can convert it)")
         label: Any = text or None
         if label and self.field is not None:
             try:
@@ -82,5 +82,5 @@ class Lines:
         self.malformed += 1
         if self.malformed <= MOST_REPORTED:
             more = "; further ones are only counted" if self.malformed == MOST_REPORTED else ""
-            note(f"line {self.count:,} {fault}, and is skipped{more}")
+            note(f"line {self.count:,} of this run {fault}, and is skipped{more}")
         return None

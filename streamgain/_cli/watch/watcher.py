@@ -8,10 +8,15 @@ from typing import Any
 
 from streamgain import Change, LabelMonitor, RunningEntropy
 from streamgain._cli.text import UserError
-from streamgain._values import checked_count
+from streamgain._scalars import checked_count
 
 FORMAT = 1
-DEFAULTS: dict[str, Any] = {"window": 1000, "false_alarm_every": 1_000_000, "min_shift": 0.0}
+DEFAULTS: dict[str, Any] = {
+    "window": 1000,
+    "false_alarm_every": 1_000_000,
+    "min_shift": 0.0,
+    "field": None,
+}
 TOP_LABELS = 8
 
 
@@ -30,6 +35,7 @@ class Watcher:
             raise UserError(f"--{name.replace('_', '-')} {problem}") from error
         self.changes = self.malformed = 0
         self.bookmark: dict[str, Any] | None = None
+        self.unfinished = b""  # a file's last line, which its writer may yet add to
 
     @property
     def position(self) -> int:
@@ -63,7 +69,9 @@ class Watcher:
             "recent": self.recent.to_dict(),
             "changes": self.changes,
             "malformed": self.malformed,
+            "field": self.settings["field"],
             "bookmark": self.bookmark,
+            "unfinished": self.unfinished.decode("latin-1"),
         }
         path = path.resolve()
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -86,7 +94,7 @@ def resume(path: Path | None, settings: dict[str, Any]) -> Watcher:
         return watcher
     try:
         _load(watcher, json.loads(path.read_bytes()))
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise UserError(
             f"cannot resume from {path}, which is left as it is: {error}. "
             "Move it away to start afresh"
@@ -108,9 +116,13 @@ def _load(watcher: Watcher, state: Any) -> None:
     watcher.monitor = LabelMonitor.from_dict(state["monitor"])
     watcher.recent = RunningEntropy.from_dict(state["recent"])
     window = checked_count("window", watcher.recent.window, 1)
-    watcher.settings = {"window": window, **state["monitor"]["settings"]}
+    watcher.settings = {
+        "window": window,
+        "field": None if state["field"] is None else str(state["field"]),
+        **state["monitor"]["settings"],
+    }
     watcher.changes = checked_count("changes", state["changes"])
     watcher.malformed = checked_count("malformed", state["malformed"])
-    watcher.bookmark = state["bookmark"]
+    watcher.bookmark, watcher.unfinished = state["bookmark"], state["unfinished"].encode("latin-1")
     if watcher.bookmark is not None:
         checked_count("offset", watcher.bookmark["offset"])
