@@ -1,6 +1,6 @@
 """Entropy and information gain on streams, always equal to a batch recomputation."""
 
-from streamgain._batch import entropy, information_gain
+from streamgain._functions import entropy, information_gain
 from streamgain._monitor.change import Change
 from streamgain._monitor.monitor import LabelMonitor
 from streamgain._scores.decision import SplitDecision

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from streamgain._scalars import shown
 from streamgain._trackers.entropy import RunningEntropy
 from streamgain._trackers.split_gain import SplitGainTracker
-from streamgain._values import shown
 
 
 def entropy(labels: Iterable[Any], *, base: float = 2) -> float:

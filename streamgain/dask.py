@@ -1,6 +1,7 @@
 """Fill a tracker from Dask collections, in parallel."""
 
 import copy
+import inspect
 from typing import Any, TypeVar
 
 try:
@@ -39,6 +40,9 @@ def accumulate(
     if empty_tracker.n or empty_tracker.skipped:
         raise ValueError("the tracker must be empty, or each partition would count its rows again")
     empty_tracker + empty_tracker  # refuses settings that cannot merge before any work is done
+    wanted = list(inspect.signature(empty_tracker.update_many).parameters)[:-2]  # type: ignore[attr-defined]
+    if len(columns) != len(wanted):
+        raise TypeError(f"this tracker needs the columns {', '.join(wanted)}; got {len(columns)}")
     keywords = {name: column for name, column in (("w", w), ("t", t)) if column is not None}
     parts = _per_partition(_Filler(empty_tracker, list(keywords)), [*columns, *keywords.values()])
     while len(parts) > 1:
@@ -72,7 +76,7 @@ def _merged(first: Tracker, *others: Tracker) -> Tracker:
 
 
 def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
-    if not columns or not all(hasattr(column, "to_delayed") for column in columns):
+    if not all(hasattr(column, "to_delayed") for column in columns):
         raise TypeError("accumulate needs Dask columns; for data in memory, call update_many")
     columns = [_whole_rows(column, columns[0]) for column in columns]
     counts = [column.npartitions for column in columns]

@@ -9,11 +9,11 @@ from river import base as river_base
 from river.stats.base import Bivariate, Statistic, Univariate
 
 from streamgain._monitor.monitor import LabelMonitor
+from streamgain._scalars import checked_count, is_quantity
 from streamgain._trackers.entropy import RunningEntropy
 from streamgain._trackers.ranker import FeatureRanker
 from streamgain._trackers.split_gain import SplitGainTracker
 from streamgain._trackers.tracker import Time
-from streamgain._values import checked_count, is_quantity
 
 __all__ = ["Entropy", "InfoGain", "LabelDrift", "SelectByGain"]
 

@@ -183,3 +183,9 @@ def test_a_long_iterator_is_all_or_nothing(settings):
     with pytest.raises(TypeError, match="hashable"):
         h.update_many(i % 5 if i < 66_000 else [] for i in range(70_000))
     assert h.to_dict() == before
+
+
+def test_a_column_that_ends_with_a_whole_piece():
+    monitor = sg.LabelMonitor()
+    monitor.update_many(pa.array([None, "a"] * 65_536))
+    assert monitor.n == 65_536

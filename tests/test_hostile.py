@@ -135,3 +135,16 @@ def test_an_interrupt_at_any_call_leaves_a_sound_tracker(kind, settings):
         restored = tracker.from_dict(tracker.to_dict())
         assert restored == tracker
         assert repr(restored) == repr(tracker)
+
+
+def test_a_refused_batch_erases_nothing_that_came_between_its_pieces():
+    h = sg.RunningEntropy()
+
+    def labels():
+        yield from "a" * 70_000
+        h.update("between")
+        yield []
+
+    with pytest.raises(TypeError, match="hashable"):
+        h.update_many(labels())
+    assert h.counts["between"] == 1

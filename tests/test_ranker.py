@@ -2,6 +2,7 @@
 
 import copy
 import math
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -213,3 +214,35 @@ def test_a_window_keeps_its_own_copy_of_each_row():
         x["f"] = value
         ranker.update(x, value)
     assert ranker.hoeffding_check().branches == {"v": {"v": 1}, "w": {"w": 1}}
+
+
+def test_a_cut_with_one_long_faded_side():
+    ranker = sg.FeatureRanker(half_life=timedelta(minutes=1))
+    for value, label, t in [(2.0, 1, 9000), (2.0, 1, 9042), (1.0, 0, 0)]:
+        ranker.update({"a": value}, label, t=t)
+    [score] = ranker.ranking()
+    assert (score.threshold, score.gain_ratio) == (1.5, pytest.approx(1))
+
+
+@pytest.mark.parametrize("values", [["x", 1, 2, "y"], ["x", 1, 2, 3]])
+def test_a_feature_keeps_its_kind_through_a_windowed_batch(values):
+    rows = [{"a": value} for value in values]
+    loop = sg.FeatureRanker(window=3)
+    for x, y in zip(rows, "abab", strict=True):
+        loop.update(x, y)
+    assert filled(rows, "abab", window=3) == loop
+
+
+def test_a_windowed_feature_is_scored_again_once_its_values_are_few():
+    ranker = sg.FeatureRanker(window=6, max_categories=5)
+    for values, n_values in [("uvwxyz", None), ("ababab", 2)]:
+        for value in values:
+            ranker.update({"a": value}, value)
+        assert ranker.ranking()[0].n_values == n_values
+
+
+def test_features_may_have_any_name():
+    frame = pd.DataFrame({"column_names": ["categorical"] * 2, "categorical": [1.0, 2.0]})
+    ranker = filled(frame, "ab")
+    ranker.update(frame.iloc[0], "a")
+    assert names(ranker.ranking(by="gain")) == ["categorical", "column_names"]

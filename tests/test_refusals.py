@@ -157,6 +157,7 @@ def test_bad_times(t, error, message):
         (lambda: sg.RunningEntropy.from_counts({"a": 1.5}), "count of 'a'"),
         (lambda: sg.RunningEntropy.from_counts({"a": 2**53, "b": 1}), "2\\*\\*53"),
         (lambda: sg.SplitGainTracker.from_counts({"a": 1}), "branch, label, rows"),
+        (lambda: sg.RunningEntropy.from_counts(pd.crosstab([1, 2], [1, 2])), "crosstab"),
         (lambda: sg.ThresholdGainTracker(max_bins=1), "max_bins must be"),
         (lambda: sg.FeatureRanker(nominal="zip"), "list of feature names"),
         (lambda: sg.FeatureRanker().update([1, 2], "a"), "dict of features"),

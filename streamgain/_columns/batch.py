@@ -5,17 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from streamgain._columns.column import Column, as_list
-from streamgain._columns.grouping import checked_weights
+from streamgain._columns.column import Column, Frame, as_list
 from streamgain._columns.read import (
     CHUNK_ROWS,
     check_lengths,
     chunks,
     read_column,
-    read_frame,
-    stored,
 )
-from streamgain._values import checked_weight
+from streamgain._columns.weights import checked_weights
+from streamgain._scalars import checked_weight
 
 
 def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any:
@@ -27,16 +25,13 @@ def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any
     columns = {}
     lengths = set()
     for name, source in sources.items():
-        columns[name] = read_frame(source) if name == "frame" else read_column(name, source)
+        columns[name] = source if type(source) is Frame else read_column(name, source)
     if w is not None and isinstance(w, Iterable) and getattr(w, "ndim", 1) > 0:
         columns["w"] = read_column("w", w)
     elif w is not None:
         w = checked_weight(w[()] if isinstance(w, np.ndarray) else w)
     if t is not None and isinstance(t, Iterable):
         columns["t"] = read_column("t", t)
-    if "frame" in columns and not getattr(columns["frame"], "columns", True):
-        columns["y"] = stored(columns["y"])
-        columns["frame"] = [{}] * len(columns["y"])
     for column in columns.values():
         lengths.add(len(column) if hasattr(column, "__len__") else -1)
     if -1 in lengths or (row_by_row and max(lengths) > CHUNK_ROWS):

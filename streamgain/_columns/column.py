@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from streamgain._columns.grouping import number_keys, number_objects
-from streamgain._values import is_missing
+from streamgain._columns.keys import number_keys, number_objects
+from streamgain._scalars import is_missing
 
 Array = NDArray[Any]
 
@@ -104,6 +104,14 @@ def with_nulls(keys: Array, nulls: Array) -> Array:
     return numbered
 
 
+class TypedRow(dict[Any, Any]):
+    """A row that knows some of its features to be nominal, whatever their values."""
+
+    def __init__(self, row: dict[Any, Any], categorical: frozenset[Any]) -> None:
+        super().__init__(row)
+        self.categorical = categorical
+
+
 @dataclass(frozen=True)
 class Frame:
     """Named columns of equal length, each a list or a `Column`."""
@@ -119,10 +127,9 @@ class Frame:
         return Frame(columns, self.categorical)
 
     def to_list(self) -> list[dict[Any, Any]]:
-        """A dict a row. Like the frame, each knows which features are `categorical`."""
         rows = zip(*map(as_list, self.columns.values()), strict=True)
-        kind = type("Row", (dict,), {"categorical": self.categorical}) if self.categorical else dict
-        return [kind(zip(self.columns, row, strict=True)) for row in rows]
+        dicts = [dict(zip(self.columns, row, strict=True)) for row in rows]
+        return [TypedRow(row, self.categorical) for row in dicts] if self.categorical else dicts
 
 
 def as_list(column: Any) -> Any:

@@ -4,16 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from streamgain._cell import unit_rows
 from streamgain._columns.column import Array, ArrayColumn, as_list, keys_of, missing_of, take
-from streamgain._columns.grouping import (
-    amounts_by_code,
-    count_keys,
-    number_keys,
-    number_objects,
-    row_amounts,
-)
+from streamgain._columns.keys import count_keys, number_keys, number_objects
 from streamgain._columns.read import FEW_ROWS
-from streamgain._counts.cell import unit_rows
+from streamgain._columns.weights import amounts_by_code, row_amounts
 
 
 def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int = 0) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from streamgain._columns.read import is_table, read_frame
-from streamgain._values import checked_count, shown
+from streamgain._scalars import checked_count, shown
 
 
 def read_groups(counts: Any, keys: int) -> tuple[list[Any] | None, list[Any], list[int]]:
@@ -22,6 +22,10 @@ def read_groups(counts: Any, keys: int) -> tuple[list[Any] | None, list[Any], li
 
 def _groups(counts: Any, keys: int) -> Iterator[Any]:
     if is_table(counts):
+        if hasattr(type(counts), "index") and any(counts.index.names):
+            raise ValueError(
+                "counts has keys in its index: call .stack() on a crosstab, or else .reset_index()"
+            )
         yield from (tuple(row.values()) for row in read_frame(counts).to_list())
     elif hasattr(counts, "items"):
         for key, value in counts.items():

@@ -1,11 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from streamgain._counts.cell cimport Cell
-from streamgain._values cimport checked_weight, is_weight
-
 ctypedef const int64_t[::1] Keys
-ctypedef const double[:] Weights
 
 cdef Py_ssize_t BLOCK_ROWS
 cdef uint64_t WORD
@@ -36,7 +32,3 @@ cdef class Groups:
 
 @cython.locals(codes=int64_t[::1])
 cpdef number_objects(str name, list values)
-@cython.locals(weights=Weights)
-cpdef checked_weights(values)
-@cython.locals(amount=Cell)
-cpdef list amounts_by_code(const int64_t[::1] codes, Py_ssize_t size, Weights weights)

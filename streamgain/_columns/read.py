@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from streamgain._columns.column import ArrayColumn, Column, Frame
-from streamgain._values import shown
+from streamgain._scalars import shown
 
 # Up to this many rows, a plain list beats the fixed cost of array calls.
 FEW_ROWS = 256
@@ -97,7 +97,8 @@ def chunks(columns: dict[str, Any]) -> Iterator[tuple[dict[str, Any], bool]]:
         pieces = {name: _piece(column, start) for name, column in columns.items()}
         check_lengths({name: start + len(piece) for name, piece in pieces.items()})
         size = len(next(iter(pieces.values())))
-        yield pieces, size == CHUNK_ROWS
+        if size:
+            yield pieces, size == CHUNK_ROWS
         if size < CHUNK_ROWS:
             return
         start += size

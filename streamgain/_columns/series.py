@@ -14,7 +14,7 @@ from streamgain._columns.column import Array, ArrayColumn, Column, with_nulls
 def read_series(name: str, source: Any, few_rows: int) -> Column | list[Any]:
     if len(getattr(source, "shape", ())) > 1 or not hasattr(source, "__len__"):
         raise TypeError(f"{name} must be one column, got a {type(source).__name__}")
-    if hasattr(source, "to_pylist"):
+    if hasattr(type(source), "to_pylist"):
         if len(source) <= few_rows:
             return list(source.to_pylist())
         return ArrowColumn(nw.from_native(_plain_arrow(source), series_only=True))
@@ -46,14 +46,14 @@ def frame_columns(source: Any) -> dict[Any, Any]:
     """The columns of a data frame or an Arrow table, by name."""
     if len(getattr(source, "shape", ())) != 2:
         raise TypeError(f"frame must be a data frame in memory, got a {type(source).__name__}")
-    names = list(getattr(source, "column_names", source.columns))
+    names = list(source.column_names if hasattr(type(source), "to_pylist") else source.columns)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise ValueError(f"frame has more than one column named {repeated[0]!r}")
     return {name: source[name] for name in names}
 
 
 def is_categorical(source: Any) -> bool:
-    dtype = source.type if hasattr(source, "to_pylist") else source.dtype
+    dtype = source.type if hasattr(type(source), "to_pylist") else source.dtype
     return type(dtype).__name__ in ("CategoricalDtype", "DictionaryType", "Categorical", "Enum")
 
 

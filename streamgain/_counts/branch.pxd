@@ -1,6 +1,6 @@
 cimport cython
 
-from streamgain._counts.cell cimport Cell
+from streamgain._cell cimport Cell
 
 cdef class Label(Cell):
     cdef Py_ssize_t slot

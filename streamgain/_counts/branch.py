@@ -6,7 +6,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.cell import Cell
+    from streamgain._cell import Cell
 
 
 class Label(Cell):

@@ -2,9 +2,10 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
 from streamgain._counts.branch cimport Label
-from streamgain._counts.cell cimport Cell
+from streamgain._cell cimport Cell
 from streamgain._counts.grid cimport COUNTS, GREATEST, LEAST, WEIGHT, Grid
 
+cdef double PURE_DISCOUNT
 cdef Py_ssize_t QUEUE_ROWS, FEW_BUCKETS
 
 cdef class Queue:
@@ -24,7 +25,7 @@ cdef class Buckets(Grid):
     @cython.locals(bucket=Py_ssize_t)
     cdef Py_ssize_t _open(self, double value, Py_ssize_t position) except -1
     cdef bint _keep_limit(self) except -1
-    @cython.locals(weights=double[::1], heights=uint64_t[::1], open_gaps=int64_t[::1])
-    @cython.locals(bits=uint64_t[:, ::1], gap=Py_ssize_t, depth=Py_ssize_t)
-    cdef _node_weights(self, int64_t[::1] order)
+    @cython.locals(costs=double[::1], bits=uint64_t[:, ::1], stack=uint64_t[:, ::1], weight=double)
+    @cython.locals(label=uint64_t, height=uint64_t, gap=Py_ssize_t, depth=Py_ssize_t)
+    cdef _join_costs(self, int64_t[::1] order)
     cdef join_overlaps(self)

@@ -13,10 +13,11 @@ import cython
 import numpy as np
 
 if not cython.compiled:
+    from streamgain._cell import Cell
     from streamgain._counts.branch import Label
-    from streamgain._counts.cell import Cell
     from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT, Grid
 
+PURE_DISCOUNT = 1 / 4
 QUEUE_ROWS = 128
 FEW_BUCKETS = 16  # up to here a search is too short to be worth a queue
 
@@ -94,40 +95,42 @@ class Buckets(Grid):
         return bucket
 
     def _keep_limit(self) -> bool:
-        """If there are too many buckets, join the lightest nodes of the tree and return True."""
+        """If there are too many buckets, join the cheapest nodes of the tree and return True."""
         if not 0 < self.max_bins < self.size():
             return False
         self.exact = False
         order = self.order()
         count = len(order) - (self.max_bins - self.max_bins // 8)
         joins = np.zeros(len(order), np.uint8)
-        joins[self._node_weights(order.data).argpartition(count - 1)[:count] + 1] = 1
+        joins[self._join_costs(order.data).argpartition(count - 1)[:count] + 1] = 1
         self.rebuild(order.data, joins.data)
         return True
 
-    def _node_weights(self, order: Any) -> Any:
+    def _join_costs(self, order: Any) -> Any:
         """For each gap between buckets, the weight of the smallest tree node that spans it.
 
         That node reaches to the nearest gap on either side whose ends differ in a higher bit.
+        A node of one label costs less, since no best cut lies inside it.
         """
-        table = self.table
         gaps = len(order) - 1
         result = array("d", [0.0]) * (gaps + 1)
-        weights = result
-        heights = array("Q", [0]) * (gaps + 1)
+        costs = result
         bits: Any = self.array.view(np.uint64).data
-        open_gaps = array("q", [0]) * (gaps + 1)
+        # A stack of the gaps whose nodes reach further right: the gap, its height, and the sole
+        # label on its left. Until it is closed, a gap's cost is the weight on its left.
+        stack: Any = np.empty((gaps + 1, 3), np.uint64).data
         depth = 0
         for gap in range(gaps + 1):
-            weight = table[WEIGHT, order[gap]]
-            if gap < gaps:
-                heights[gap] = bits[GREATEST, order[gap]] ^ bits[LEAST, order[gap + 1]]
-            while depth and (gap == gaps or heights[open_gaps[depth - 1]] < heights[gap]):
+            bucket = order[gap]
+            weight, label = self.table[WEIGHT, bucket], self.sole_label(bucket)
+            height = bits[GREATEST, bucket] ^ bits[LEAST, order[min(gap + 1, gaps)]]
+            while depth and (gap == gaps or stack[depth - 1, 1] < height):
                 depth -= 1
-                weight += weights[open_gaps[depth]]
-                weights[open_gaps[depth]] = weight
-            weights[gap] = weight  # so far, only the part left of the gap
-            open_gaps[depth] = gap
+                weight += costs[stack[depth, 0]]
+                label *= label == stack[depth, 2]
+                costs[stack[depth, 0]] = weight * PURE_DISCOUNT if label else weight
+            costs[gap] = weight
+            stack[depth, 0], stack[depth, 1], stack[depth, 2] = gap, height, label
             depth += 1
         return np.asarray(result)[:gaps]
 

@@ -2,12 +2,13 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from streamgain._counts.branch cimport Label
-from streamgain._counts.cell cimport Cell
+from streamgain._cell cimport Cell
 from streamgain._counts.counts cimport Counts
-from streamgain._counts.feature cimport Feature, NominalFeature
+from streamgain._counts.feature cimport Feature
+from streamgain._counts.nominal cimport NominalFeature
 from streamgain._counts.numeric cimport NumericFeature
 from streamgain._counts.tally cimport Tally
-from streamgain._values cimport is_missing, is_quantity
+from streamgain._scalars cimport is_missing, is_quantity
 
 cdef class FeatureCounts(Counts):
     cdef frozenset nominal
@@ -16,8 +17,10 @@ cdef class FeatureCounts(Counts):
     cdef Tally blanks
     cdef list[Feature] staged
     cdef list slots
-    cdef bint shrunk
+    cdef set nominal_by_accident
+    cdef bint bounded, shrunk
 
+    cdef _note_category(self, NominalFeature feature, x)
     cdef Feature _new_feature(self, name, bint numeric)
     cdef bint _is_numeric(self, name, first_value, source) except -1
     @cython.locals(staged=list[Feature], feature=Feature, size=Py_ssize_t)

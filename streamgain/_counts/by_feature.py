@@ -6,36 +6,41 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from streamgain._cell import Cell
     from streamgain._counts.branch import Label
-    from streamgain._counts.cell import Cell
     from streamgain._counts.counts import Counts
-    from streamgain._counts.feature import Feature, NominalFeature
+    from streamgain._counts.feature import Feature
+    from streamgain._counts.nominal import NominalFeature
     from streamgain._counts.numeric import NumericFeature
     from streamgain._counts.tally import Tally
-    from streamgain._values import is_missing, is_quantity
+    from streamgain._scalars import is_missing, is_quantity
 
-from streamgain._columns.column import Frame, as_list, missing_of
+from streamgain._columns.column import Frame, TypedRow, as_list, missing_of
 from streamgain._columns.distinct import labelled_rows
-from streamgain._values import shown
+from streamgain._scalars import shown
 
 
 class FeatureCounts(Counts):
     """Rows `(dict of features, label)`. A feature's first value decides whether it is numeric."""
 
-    def __init__(self, nominal: frozenset[Any], max_bins: int, max_categories: int) -> None:
+    def __init__(
+        self, nominal: frozenset[Any], max_bins: int, max_categories: int, bounded: bool
+    ) -> None:
         Counts.__init__(self, Label)
         self.nominal = nominal
+        self.bounded = bounded  # a window holds its rows anyway, so it frees nothing early
         self.max_bins = max_bins
         self.max_categories = max_categories
         self.features: dict[Any, Any] = {}
         # Rows that name a feature but give it no value, so that it is listed all the same.
         self.blanks = Tally(Cell)
+        self.nominal_by_accident: set[Any] = set()  # text came first, and numbers later
         self.slots: list[Label] = []
         self.staged: list[Feature] = []
         self.shrunk = False  # whether a removal has voided every `least_remainder`
 
     def fresh(self) -> Counts:
-        return FeatureCounts(self.nominal, self.max_bins, self.max_categories)
+        return FeatureCounts(self.nominal, self.max_bins, self.max_categories, self.bounded)
 
     def keep(self, x: Any) -> Any:
         return dict(as_row(x))
@@ -43,11 +48,13 @@ class FeatureCounts(Counts):
     def _new_feature(self, name: Any, numeric: bool) -> Feature:
         if numeric:
             return NumericFeature(name, self.slots, self.max_bins)
-        return NominalFeature(name, self.max_categories)
+        return NominalFeature(name, self.max_categories, self.bounded)
 
     def _is_numeric(self, name: Any, first_value: Any, source: Any) -> bool:
         """`source` is the row or frame, which may know the feature to be categorical."""
-        if name in self.nominal or name in getattr(source, "categorical", ()):
+        if name in self.nominal or (
+            isinstance(source, (Frame, TypedRow)) and name in source.categorical
+        ):
             return False
         return is_quantity(first_value)
 
@@ -132,9 +139,26 @@ class FeatureCounts(Counts):
     def check(self, xs: list[Any], ys: list[Any]) -> None:
         Counts.check(self, xs, ys)
         new: dict[Any, Any] = {}
+        self.nominal_by_accident = set()
         for x in xs:
             self._stage(x, new)
+            for feature in self.staged:
+                if type(feature) is NominalFeature:
+                    self._note_category(feature, x)
         self.staged = []
+
+    def _note_category(self, feature: NominalFeature, x: Any) -> None:
+        if type(feature.staged) is not str and self._is_numeric(feature.name, feature.staged, x):
+            self.nominal_by_accident.add(feature.name)
+
+    def pinned(self, xs: list[Any]) -> list[Any]:
+        # A feature that a window lets go of would otherwise come back as numeric.
+        names = frozenset(self.nominal_by_accident)
+        if not names:
+            return xs
+        return [
+            TypedRow(as_row(x), names | x.categorical if type(x) is TypedRow else names) for x in xs
+        ]
 
     def add_columns(self, x: Any, y: Any, weights: Any) -> int:
         if type(x) is not Frame:

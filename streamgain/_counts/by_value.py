@@ -6,11 +6,11 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from streamgain._cell import Cell
     from streamgain._counts.branch import Label
-    from streamgain._counts.cell import Cell
     from streamgain._counts.counts import Counts
     from streamgain._counts.numeric import NumericFeature
-    from streamgain._values import is_missing
+    from streamgain._scalars import is_missing
 
 from streamgain._columns.distinct import labelled_rows
 from streamgain._columns.read import FEW_ROWS

@@ -1,10 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._counts.cell cimport Cell, unit_rows
-from streamgain._counts.cell cimport term
+from streamgain._cell cimport Cell, unit_rows
+from streamgain._cell cimport term
 from streamgain._counts.tally cimport Tally
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef class Counts:
     cdef Tally labels
@@ -21,6 +21,7 @@ cdef class Counts:
     cdef check(self, list xs, list ys)
     @cython.locals(row=Py_ssize_t)
     cdef check_batch(self, list xs, list ys, list weights)
+    cdef list pinned(self, list xs)
     cdef keep(self, x)
     cdef int64_t add_columns(self, x, y, weights) except -1
     @cython.locals(amount=Cell, row=Py_ssize_t, skipped=int64_t)

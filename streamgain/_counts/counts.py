@@ -6,14 +6,14 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.cell import Cell, term, unit_rows
+    from streamgain._cell import Cell, term, unit_rows
     from streamgain._counts.tally import Tally
-    from streamgain._values import is_missing
+    from streamgain._scalars import is_missing
 
+from streamgain._cell import MAX_ROWS
 from streamgain._columns.column import as_list
 from streamgain._columns.distinct import distinct_rows
-from streamgain._columns.grouping import row_amounts
-from streamgain._counts.cell import MAX_ROWS
+from streamgain._columns.weights import row_amounts
 
 
 class Counts:
@@ -73,6 +73,10 @@ class Counts:
         if len(rows) < len(ys):
             xs, ys = xs and [xs[row] for row in rows], [ys[row] for row in rows]
         self.check(xs, ys)
+
+    def pinned(self, xs: Any) -> Any:
+        """The rows just checked, such that they stay valid whatever is forgotten among them."""
+        return xs
 
     def keep(self, x: Any) -> Any:
         """`x` in a form that a window can hold while the caller reuses the original."""

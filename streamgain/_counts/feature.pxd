@@ -1,11 +1,10 @@
 cimport cython
 
 from streamgain._counts.branch cimport Branch, Label, Pair
-from streamgain._counts.cell cimport Cell, unit_rows
+from streamgain._cell cimport Cell
 from streamgain._counts.counts cimport Counts
-from streamgain._counts.table cimport branch_states
 from streamgain._counts.tally cimport Tally
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef double FADED_NOISE
 
@@ -27,15 +26,3 @@ cdef class Feature(Branch):
     cdef Branch absent(self, Counts counts)
     cdef Cell absent_of(self, Label label)
     cdef check_within(self, Counts counts)
-
-cdef class NominalFeature(Feature):
-    cdef Py_ssize_t max_categories
-    cdef Tally branches
-    cdef object staged
-
-    @cython.locals(branch=Branch)
-    cdef add(self, value, Label label, Cell amount)
-    @cython.locals(branch=Branch)
-    cdef bint has_value(self, value, Label label, Cell amount) except -1
-    @cython.locals(branch=Branch)
-    cdef remove(self, value, Label label, Cell amount)

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from streamgain._counts.branch cimport Branch, Label
-from streamgain._counts.cell cimport Cell, unit_rows
+from streamgain._counts.branch cimport Branch, Label, Pair
+from streamgain._cell cimport Cell, unit_rows
 
 cdef Py_ssize_t MAX_SLOTS
 cdef int LEAST, GREATEST, WEIGHT, COUNTS
@@ -33,6 +33,8 @@ cdef class Grid:
     cdef uncount(self, Py_ssize_t bucket, Label label, Cell amount)
     @cython.locals(rows=double)
     cdef Branch branch(self, Py_ssize_t start, Py_ssize_t stop)
+    @cython.locals(pair=Pair, sole=Py_ssize_t, row=Py_ssize_t)
+    cdef Py_ssize_t sole_label(self, Py_ssize_t bucket) except -1
     cdef row(self, Py_ssize_t index)
     cdef order(self)
     cdef sort(self)

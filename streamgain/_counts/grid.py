@@ -11,8 +11,8 @@ import cython
 import numpy as np
 
 if not cython.compiled:
+    from streamgain._cell import Cell, unit_rows
     from streamgain._counts.branch import Branch, Label
-    from streamgain._counts.cell import Cell, unit_rows
 
 # The rows of the table. Those from COUNTS on are the labels' slots.
 LEAST = 0
@@ -156,6 +156,17 @@ class Grid:
             if rows:
                 total.count(self.slots[slot], unit_rows(int(rows)))
         return total
+
+    def sole_label(self, bucket: int) -> int:
+        """A number for the bucket's only label, or 0 if it has several."""
+        if self.branches is not None:
+            branch = self.branches[bucket]
+            pair = branch.first if branch.first is not None else branch.pairs()[0]
+            return id(pair.label) if pair.rows == branch.rows else 0
+        sole = 0
+        for row in range(COUNTS, self.table.shape[0]):
+            sole += row * (self.table[row, bucket] == self.table[WEIGHT, bucket])
+        return sole
 
     def row(self, index: int) -> Any:
         """One row of the table."""

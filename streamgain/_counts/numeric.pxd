@@ -3,11 +3,11 @@ from libc.stdint cimport int64_t
 
 from streamgain._counts.branch cimport Label
 from streamgain._counts.buckets cimport Buckets
-from streamgain._counts.cell cimport Cell, unit_rows
+from streamgain._cell cimport Cell, unit_rows
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.grid cimport GREATEST, LEAST
 from streamgain._counts.tally cimport Tally
-from streamgain._values cimport is_missing, is_number
+from streamgain._scalars cimport is_missing, is_number
 
 cdef double EXACT_INTEGERS
 

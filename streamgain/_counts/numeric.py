@@ -7,16 +7,16 @@ import cython
 import numpy as np
 
 if not cython.compiled:
+    from streamgain._cell import Cell, unit_rows
     from streamgain._counts.branch import Label
     from streamgain._counts.buckets import Buckets
-    from streamgain._counts.cell import Cell, unit_rows
     from streamgain._counts.feature import Feature
     from streamgain._counts.grid import GREATEST, LEAST
     from streamgain._counts.tally import Tally
-    from streamgain._values import is_missing, is_number
+    from streamgain._scalars import is_missing, is_number
 
 from streamgain._columns.column import as_list, take
-from streamgain._values import shown
+from streamgain._scalars import shown
 
 EXACT_INTEGERS = 2.0**53
 UNNAMED = object()

@@ -1,11 +1,11 @@
 cimport cython
 
 from streamgain._counts.branch cimport Branch, Label, Pair
-from streamgain._counts.cell cimport Cell
+from streamgain._cell cimport Cell
 from streamgain._counts.counts cimport Counts
-from streamgain._counts.cell cimport Margin, term
+from streamgain._cell cimport Margin, term
 from streamgain._counts.tally cimport Tally
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef class Pairs(Margin):
     cdef Tally branches

@@ -6,11 +6,11 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from streamgain._cell import Cell, Margin, term
     from streamgain._counts.branch import Branch, Label
-    from streamgain._counts.cell import Cell, Margin, term
     from streamgain._counts.counts import Counts
     from streamgain._counts.tally import Tally
-    from streamgain._values import is_missing
+    from streamgain._scalars import is_missing
 
 
 class Pairs(Margin):

@@ -1,5 +1,5 @@
-from streamgain._counts.cell cimport Cell
-from streamgain._counts.cell cimport Margin
+from streamgain._cell cimport Cell
+from streamgain._cell cimport Margin
 
 cdef class Tally(Margin):
     cdef type kind

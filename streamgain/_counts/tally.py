@@ -6,9 +6,9 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.cell import Cell, Margin
+    from streamgain._cell import Cell, Margin
 
-from streamgain._values import check_hashable
+from streamgain._scalars import check_hashable
 
 
 class Tally(Margin):

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport floor
 
-from streamgain._values cimport is_quantity
+from streamgain._scalars cimport is_quantity
 
 cdef double MAX_SECONDS
 cdef object NAIVE_EPOCH, AWARE_EPOCH

@@ -13,9 +13,9 @@ import numpy as np
 if not cython.compiled:
     from math import floor
 
-    from streamgain._values import is_quantity
+    from streamgain._scalars import is_quantity
 
-from streamgain._values import shown
+from streamgain._scalars import shown
 
 Moment = tuple[float, float]
 

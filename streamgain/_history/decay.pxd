@@ -9,4 +9,4 @@ cdef double LANDMARK_HALF_LIVES, FADED_SHARE, LEAST_WEIGHT
 cdef class Decay(Forgetting):
     cdef (double, double) landmark
 
-cdef dict faded(Counts counts, double half_lives)
+cdef dict faded(Counts counts, double half_lives, double arriving)

@@ -35,7 +35,7 @@ class Decay(Forgetting):
     def enter(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
         half_lives = micros_between(self.landmark, moment) / self.clock.span
         if half_lives > LANDMARK_HALF_LIVES or not self.counts.total.rows:
-            counts = self.rebuilt(faded(self.counts, half_lives))
+            counts = self.rebuilt(faded(self.counts, half_lives, weight))
             counts.add(x, y, self.scratch.set_row(weight, True))
             self.counts, self.landmark = counts, moment
             return
@@ -80,8 +80,8 @@ class Decay(Forgetting):
             lead = micros_between(self.landmark, theirs) / self.clock.span
             if not self.counts.total.rows:
                 lead = 0.0
-            counts = self.rebuilt(faded(self.counts, lead))
-            counts.absorb(faded(self.rebuilt(state["counts"]), -lead))
+            counts = self.rebuilt(faded(self.counts, lead, 0.0))
+            counts.absorb(faded(self.rebuilt(state["counts"]), -lead, 0.0))
             self.clock.absorb(state["clock"])
             self.counts = counts
             if lead >= 0:
@@ -90,7 +90,8 @@ class Decay(Forgetting):
         self.forget()
 
 
-def faded(counts: Counts, half_lives: float) -> dict[str, Any]:
+def faded(counts: Counts, half_lives: float, arriving: float) -> dict[str, Any]:
     """The state of some counts after that many half-lives, if any, less what has faded away."""
     scale = exp2(-max(0.0, half_lives))
-    return counts.state(scale, max(counts.total.weight() * scale * FADED_SHARE, LEAST_WEIGHT))
+    total = counts.total.weight() * scale + arriving
+    return counts.state(scale, max(total * FADED_SHARE, LEAST_WEIGHT))

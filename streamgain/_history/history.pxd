@@ -1,10 +1,10 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._counts.cell cimport Cell, unit_rows
+from streamgain._cell cimport Cell, unit_rows
 from streamgain._counts.counts cimport Counts, weights_of
 from streamgain._history.clock cimport Clock
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef Cell ONE_ROW
 

@@ -6,13 +6,13 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.cell import Cell, unit_rows
+    from streamgain._cell import Cell, unit_rows
     from streamgain._counts.counts import Counts, weights_of
     from streamgain._history.clock import Clock
-    from streamgain._values import is_missing
+    from streamgain._scalars import is_missing
 
 from streamgain._columns.column import as_list
-from streamgain._values import shown
+from streamgain._scalars import shown
 
 ONE_ROW = unit_rows(1)
 
@@ -121,6 +121,7 @@ class Forgetting(History):
         xs, ys = as_list(x), as_list(y)
         weight_list = None if weights is None else weights.tolist()
         self.counts.check_batch(xs, ys, weight_list)
+        xs = self.counts.pinned(xs)
         moments = self.clock.read_many(t, len(ys)) if self.clock.timed else None
         first_kept = len(ys) - self.rows_kept(len(ys))
         skipped = 0

@@ -3,7 +3,7 @@ cimport cython
 from streamgain._counts.counts cimport Counts
 from streamgain._history.clock cimport loaded, micros_between
 from streamgain._history.history cimport Forgetting
-from streamgain._values cimport checked_weight, is_missing
+from streamgain._scalars cimport checked_weight, is_missing
 
 @cython.final
 @cython.freelist(8)

@@ -11,7 +11,7 @@ if not cython.compiled:
     from streamgain._counts.counts import Counts
     from streamgain._history.clock import loaded, micros_between
     from streamgain._history.history import Forgetting
-    from streamgain._values import checked_weight, is_missing
+    from streamgain._scalars import checked_weight, is_missing
 
 
 class Row:

@@ -4,7 +4,7 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from streamgain._monitor.edge import shift_term
-from streamgain._values import checked_count
+from streamgain._scalars import checked_count
 
 MOST_MOVERS = 5
 

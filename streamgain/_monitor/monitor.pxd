@@ -7,7 +7,7 @@ from streamgain._monitor.slots cimport Slots
 from streamgain._monitor.timeline cimport BLOCK, MARKS, NOW, OTHER, POSITION, Timeline
 from streamgain._scores.chance cimport LN2
 from streamgain._state.stateful cimport Stateful
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef double CALIBRATION
 

@@ -14,14 +14,14 @@ if not cython.compiled:
     from streamgain._monitor.edge import NOTHING, Edge
     from streamgain._monitor.slots import Slots
     from streamgain._monitor.timeline import BLOCK, MARKS, NOW, OTHER, POSITION, Timeline
+    from streamgain._scalars import is_missing
     from streamgain._scores.chance import LN2
     from streamgain._state.stateful import Stateful
-    from streamgain._values import is_missing
 
 from streamgain._columns.batch import read_batch
 from streamgain._columns.distinct import numbered
 from streamgain._monitor.change import Change, describe_change, load_change
-from streamgain._values import check_hashable, checked_number
+from streamgain._scalars import check_hashable, checked_number
 
 # By simulation: ln(false_alarm_every) less this is the evidence at which alarms are that rare.
 CALIBRATION = 1.45
@@ -74,6 +74,7 @@ class LabelMonitor(Stateful):
                 self._timeline.position += 1
             else:
                 self._count(self._slot_of(label))
+            self._changes += 1
         finally:
             self._lock.owner = 0
 
@@ -85,7 +86,9 @@ class LabelMonitor(Stateful):
     def _take(self, batch: tuple[Any, ...]) -> list[Change]:
         codes, labels = numbered(batch[1])
         with self._lock:
-            return self._take_codes(codes.data, labels)
+            changes = self._take_codes(codes.data, labels)
+            self._changes += 1
+        return changes
 
     def _take_codes(self, codes: Any, labels: list[Any]) -> list[Change]:
         for label in labels:

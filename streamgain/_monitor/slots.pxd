@@ -1,7 +1,7 @@
 from libc.stdint cimport int64_t
 
 from streamgain._monitor.timeline cimport NOW, OTHER, SWITCHES, Timeline
-from streamgain._values cimport is_missing
+from streamgain._scalars cimport is_missing
 
 cdef Py_ssize_t MAX_LABELS, KEPT_LABELS, TRIAL_RUNS, TRIAL_WINS
 cdef double REPEAT_WORTH

@@ -7,9 +7,9 @@ import cython
 
 if not cython.compiled:
     from streamgain._monitor.timeline import NOW, OTHER, SWITCHES, Timeline
-    from streamgain._values import is_missing
+    from streamgain._scalars import is_missing
 
-from streamgain._values import checked_number
+from streamgain._scalars import checked_number
 
 MAX_LABELS = 2048
 KEPT_LABELS = 512

@@ -8,8 +8,9 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.feature import Feature, NominalFeature
-    from streamgain._counts.features import FeatureCounts
+    from streamgain._counts.by_feature import FeatureCounts
+    from streamgain._counts.feature import Feature
+    from streamgain._counts.nominal import NominalFeature
     from streamgain._scores.splits import Split
 
 from streamgain._scores import chance
@@ -36,7 +37,7 @@ class Candidates:
         for _, feature in self.by_promise():
             yield self.split(feature)
         for name in self.blank:
-            yield self.split(NominalFeature(name, 1))
+            yield self.split(NominalFeature(name, 1, True))
 
     def by_promise(self) -> list[tuple[float, Any]]:
         """Each feature after the most gain that it can have, highest first.

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport exp, floor, lgamma, log
 
-from streamgain._counts.cell cimport Cell
+from streamgain._cell cimport Cell
 from streamgain._counts.table cimport Table
 
 cdef double LN2, LARGE_VARIANCE

@@ -117,7 +117,7 @@ def _log_e_value(columns: list[Any], branches: list[Any], scale: float, prior: f
 def _digamma(x: float) -> float:
     """To 1e-15. SciPy's would cost more to call, and to import, than a whole check."""
     result = 0.0
-    while x < 12:
+    while 0 < x < 12:
         result -= 1 / x
         x += 1
     u = 1 / (x * x)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from math import inf, log, log2, sqrt
 from typing import Any
 
+from streamgain._scalars import checked_number, is_missing
 from streamgain._scores.candidates import Candidates
 from streamgain._scores.ranking import place
 from streamgain._scores.splits import Split
-from streamgain._values import checked_number, is_missing
 
 ROUNDING_NOISE = 1e-12
 

@@ -6,9 +6,9 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from streamgain._cell import add_cut_terms, term
     from streamgain._counts.branch import Branch
     from streamgain._counts.buckets import Buckets
-    from streamgain._counts.cell import add_cut_terms, term
     from streamgain._counts.counts import Counts, weights_of
     from streamgain._counts.feature import Feature
     from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT
@@ -54,7 +54,9 @@ class Split:
         self.cuts = buckets.used - 1
         size = best_left_size(numeric, buckets)
         self.threshold = _between(buckets.table[GREATEST, size - 1], buckets.table[LEAST, size])
-        # Sum the shorter side; the other is the rest.
+        # Exact sums allow one side to be the rest of the other. Faded ones would lose a light side.
+        if numeric.is_faded():
+            return {"left": buckets.branch(0, size), "right": buckets.branch(size, buckets.used)}
         if 2 * size < buckets.used:
             left = buckets.branch(0, size)
             return {"left": left, "right": numeric.without(left)}

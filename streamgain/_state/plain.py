@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from streamgain._counts.cell import Snapshot, load_cell
+from streamgain._cell import Snapshot, load_cell
 
 TAGS = ("cell", "float", "microseconds", "pairs", "tuple")
 MICROSECOND = timedelta(microseconds=1)

@@ -11,8 +11,8 @@ import cython
 if not cython.compiled:
     from streamgain._state.lock import Lock
 
+from streamgain._scalars import shown
 from streamgain._state.plain import from_plain, to_plain
-from streamgain._values import shown
 
 FORMAT = 1
 
@@ -33,6 +33,7 @@ class Stateful:
     def __init__(self, **settings: Any) -> None:
         if getattr(self, "_lock", None) is None:
             self._lock = Lock()
+            self._changes = 0  # calls that have changed the state
         with self._lock:
             self._settings = self._configure(settings)
 
@@ -52,20 +53,23 @@ class Stateful:
         raise NotImplementedError
 
     def _all_or_nothing(self, batch: Any, apply: Callable[[Any], Any]) -> list[Any]:
-        """Apply a batch, or each of its pieces. If a later piece is bad, undo the earlier ones."""
+        """Apply a batch, or each of its pieces. If a later piece is bad, undo the earlier ones.
+
+        Unless another thread has made a change since, which undoing them would erase.
+        """
         if type(batch) is tuple:
             return [apply(batch)]
         results = []
-        before = None
+        before, changes_before = None, 0
         try:
             for piece, more in batch:
                 if more and before is None:
                     with self._lock:
-                        before = self._content()
+                        before, changes_before = self._content(), self._changes
                 results.append(apply(piece))
         except Exception:
-            if before is not None:
-                with self._lock:
+            with self._lock:
+                if before is not None and self._changes == changes_before + len(results):
                     self._load(before)
             raise
         return results

@@ -11,8 +11,8 @@ if not cython.compiled:
     from streamgain._counts.counts import Counts
     from streamgain._trackers.tracker import Tracker
 
+from streamgain._scalars import bits_per_unit
 from streamgain._trackers.tracker import Time, Times, Weights
-from streamgain._values import bits_per_unit
 
 
 class RunningEntropy(Tracker):

@@ -7,10 +7,13 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.counts import Counts
-    from streamgain._counts.features import FeatureCounts
+    from streamgain._counts.by_feature import FeatureCounts
+    from streamgain._counts.counts import Counts, weights_of
     from streamgain._trackers.tracker import Tracker
 
+from streamgain._columns.column import Frame
+from streamgain._columns.read import read_frame
+from streamgain._scalars import checked_count, shown
 from streamgain._scores.candidates import Candidates
 from streamgain._scores.decision import (
     SplitDecision,
@@ -19,9 +22,7 @@ from streamgain._scores.decision import (
     evidence_needed,
 )
 from streamgain._scores.ranking import FeatureScore, Score, rank
-from streamgain._trackers.threshold import bin_limit
-from streamgain._trackers.tracker import Time, Times, Weights
-from streamgain._values import checked_count, shown
+from streamgain._trackers.tracker import Time, Times, Weights, bin_limit
 
 
 class FeatureRanker(Tracker):
@@ -83,7 +84,8 @@ class FeatureRanker(Tracker):
         nominal = frozenset(() if names is None else names)
         settings["nominal"] = sorted(nominal, key=repr) or None
         settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
-        return FeatureCounts(nominal, bin_limit(settings), settings["max_categories"])
+        bounded = settings["window"] is None
+        return FeatureCounts(nominal, bin_limit(settings), settings["max_categories"], bounded)
 
     def update(
         self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0, t: Time | None = None
@@ -101,7 +103,11 @@ class FeatureRanker(Tracker):
         `frame` is a data frame, a dict of columns, a 2-D array (its features are named 0, 1, ...)
         or an iterable of dicts.
         """
-        self._update_many({"frame": frame, "y": y}, w, t)
+        rows = read_frame(frame)
+        if isinstance(rows, Frame) and not rows.columns:  # it has no length of its own
+            y = list(y)
+            rows = [{}] * len(y)
+        self._update_many({"frame": rows, "y": y}, w, t)
 
     def ranking(self, by: Score = "adjusted_gain") -> list[FeatureScore]:
         """Every feature's scores, best first. Walks all the counts.
@@ -139,6 +145,13 @@ class FeatureRanker(Tracker):
         """The entropy of the labels, in bits. Amortized O(1)."""
         with self._lock:
             return self._history.counts.label_entropy()
+
+    @property
+    def label_counts(self) -> dict[Any, float]:
+        """A new dict of each live label's weight. O(labels)."""
+        with self._lock:
+            history = self._history
+            return weights_of(history.counts.labels.state(history.scale(), history.floor()))
 
     def _candidates(self) -> Candidates:
         counts: Any = self._history.counts

@@ -11,10 +11,10 @@ if not cython.compiled:
     from streamgain._counts.table import Table
     from streamgain._trackers.tracker import Tracker
 
+from streamgain._scalars import bits_per_unit
 from streamgain._scores.chance import adjusted_gain, evidence
 from streamgain._scores.ratios import gain_ratio, symmetric_uncertainty
 from streamgain._trackers.tracker import Time, Times, Weights
-from streamgain._values import bits_per_unit
 
 
 class SplitGainTracker(Tracker):

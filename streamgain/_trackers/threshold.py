@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import cython
 
 if not cython.compiled:
+    from streamgain._counts.by_value import ValueCounts
     from streamgain._counts.counts import Counts
-    from streamgain._counts.values import ValueCounts
     from streamgain._scores.splits import Split
     from streamgain._trackers.tracker import Tracker
 
-from streamgain._trackers.tracker import Time, Times, Weights
-from streamgain._values import checked_count
+from streamgain._trackers.tracker import Time, Times, Weights, bin_limit
 
 
 class Cut(NamedTuple):
@@ -109,11 +108,3 @@ class ThresholdGainTracker(Tracker):
     def _summary(self) -> str:
         cut = self.best()
         return f"gain {cut.gain:.6g} at {cut.threshold}, n={self.n:g}"
-
-
-def bin_limit(settings: dict[str, Any]) -> int:
-    """Check `max_bins`, in place, and return the most buckets a feature may have, or 0."""
-    if settings["max_bins"] is None:
-        return 0
-    limit = settings["max_bins"] = checked_count("max_bins", settings["max_bins"], 2)
-    return limit if settings["window"] is None else 0

@@ -15,13 +15,13 @@ if not cython.compiled:
     from streamgain._history.decay import Decay
     from streamgain._history.history import History
     from streamgain._history.window import Window
+    from streamgain._scalars import checked_weight, is_missing
     from streamgain._state.stateful import Stateful
-    from streamgain._values import checked_weight, is_missing
 
+from streamgain._cell import MAX_ROWS, unit_rows
 from streamgain._columns.batch import read_batch
-from streamgain._columns.grouped import read_groups
-from streamgain._counts.cell import MAX_ROWS, unit_rows
-from streamgain._values import checked_count, checked_number, shown
+from streamgain._columns.group_by import read_groups
+from streamgain._scalars import checked_count, checked_number, shown
 
 COMPILED: bool = cython.compiled
 
@@ -58,6 +58,7 @@ class Tracker(Stateful):
         try:
             self._history.record(x, y, 0.0 if missing else weight, t)
             self._skipped += missing
+            self._changes += 1
             done = True
         finally:
             if done:
@@ -87,6 +88,7 @@ class Tracker(Stateful):
             if weight > 0 and not missing:
                 self._history.revert(x, y, weight)
             self._skipped -= missing
+            self._changes += 1
         except BaseException:
             self._recover([x], [y])
             raise
@@ -102,6 +104,7 @@ class Tracker(Stateful):
         self._lock.acquire()
         try:
             self._skipped += self._history.record_many(batch[0], batch[1], batch[2], batch[3])
+            self._changes += 1
         except BaseException:
             self._recover([], [])
             raise
@@ -121,6 +124,7 @@ class Tracker(Stateful):
         """
         with self._lock:
             self._history.advance(t)
+            self._changes += 1
 
     @property
     def n(self) -> float:
@@ -161,6 +165,7 @@ class Tracker(Stateful):
         with self._lock:
             self._history.merge(content)
             self._skipped += content["skipped"]
+            self._changes += 1
 
     def __add__(self, other: Self) -> Self:
         if not isinstance(other, Tracker):
@@ -185,6 +190,14 @@ class Tracker(Stateful):
         """The counts as they weigh now, in the shape of their state."""
         with self._lock:
             return self._history.weights()
+
+
+def bin_limit(settings: dict[str, Any]) -> int:
+    """Check `max_bins`, in place, and return the most buckets a feature may have, or 0."""
+    if settings["max_bins"] is None:
+        return 0
+    limit = settings["max_bins"] = checked_count("max_bins", settings["max_bins"], 2)
+    return limit if settings["window"] is None else 0
 
 
 def _checked_span(name: str, span: Any) -> Any:
