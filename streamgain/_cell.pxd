@@ -8,8 +8,8 @@ cdef double[65536] WHOLE_TERMS
 @cython.locals(whole=Py_ssize_t)
 cdef double term(double weight) noexcept
 @cython.locals(left=double, right=double)
-cdef add_cut_terms(double[::1] weights, double sign, double[::1] sums)
-cdef (double, double, bint) add_sums(double hi, double lo, double other_hi, double other_lo) noexcept
+cdef int add_cut_terms(double[::1] weights, double sign, double[::1] sums) except -1
+cdef bint _fits(double lo, double carry, double other_lo) noexcept
 cdef double _rounding_error(double a, double b, double total) noexcept
 
 cdef class Cell:
@@ -27,14 +27,14 @@ cdef class Cell:
     cdef bint is_faded(self) noexcept
     cdef Cell set_row(self, double weight, bint faded)
     @cython.final
-    cdef absorb(self, Cell amount)
+    cdef int absorb(self, Cell amount) except -1
     @cython.final
-    cdef release(self, Cell amount)
-    @cython.locals(hi=double, lo=double, square_hi=double, square_lo=double, weight_fits=bint, square_fits=bint)
-    cdef _shift(self, Cell amount, int sign)
-    cdef _shift_exactly(self, Cell amount, int sign)
+    cdef int release(self, Cell amount) except -1
+    @cython.final
+    cdef int _shift(self, Cell amount, int sign) except -1
+    cdef int _shift_exactly(self, Cell amount, int sign) except -1
     cdef tuple _parts(self, int sign)
-    cdef _set_parts(self, tuple weight, tuple square)
+    cdef int _set_parts(self, tuple weight, tuple square) except -1
     cdef Cell scaled(self, double factor)
     cdef bint holds(self, Cell amount) except -1
     cdef bint is_possible(self) noexcept
@@ -48,14 +48,13 @@ cdef class Margin:
     cdef tuple spill
 
     cdef members(self)
-    cdef add(self, Cell cell, Cell amount)
-    cdef remove(self, Cell cell, Cell amount)
-    @cython.locals(hi=double, lo=double, exact=bint)
+    cdef int add(self, Cell cell, Cell amount) except -1
+    cdef int remove(self, Cell cell, Cell amount) except -1
     @cython.final
-    cdef _follow(self, Cell cell)
-    cdef _add_exactly(self, double hi, double lo)
+    cdef int _follow(self, Cell cell) except -1
+    cdef int _add_exactly(self, double hi, double lo) except -1
     @cython.locals(cell=Cell)
-    cdef _recount(self)
+    cdef int _recount(self) except -1
     cdef double entropy(self, double total, double total_term) except -1
 
 cpdef Cell unit_rows(int64_t count)

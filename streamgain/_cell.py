@@ -46,18 +46,12 @@ def add_cut_terms(weights: Any, sign: float, sums: Any) -> None:
         sums[index] += sign * (term(left) + term(right))
 
 
-def add_sums(hi: float, lo: float, other_hi: float, other_lo: float) -> tuple[float, float, bool]:
-    """Add two sums of two floats each; also say whether the result is exact."""
-    new_hi = hi + other_hi
-    carry = _rounding_error(hi, other_hi, new_hi)
-    if carry == 0 and other_lo == 0:
-        return new_hi, lo, True
+def _fits(lo: float, carry: float, other_lo: float) -> bool:
+    """Whether `lo + carry + other_lo` loses nothing."""
     partial = lo + carry
-    new_lo = partial + other_lo
-    exact = _rounding_error(lo, carry, partial) == 0 and (
-        other_lo == 0 or _rounding_error(partial, other_lo, new_lo) == 0
+    return _rounding_error(lo, carry, partial) == 0 and (
+        other_lo == 0 or _rounding_error(partial, other_lo, partial + other_lo) == 0
     )
-    return new_hi, new_lo, exact
 
 
 def _rounding_error(a: float, b: float, total: float) -> float:
@@ -116,7 +110,8 @@ class Cell:
         if self.weighted:
             self.hi = weight
             self.square_hi = weight * weight
-            self.spill = FADED if faded else None
+            if faded != self.is_faded():
+                self.spill = FADED if faded else None
         return self
 
     def absorb(self, amount: "Cell") -> None:
@@ -130,19 +125,28 @@ class Cell:
             self._shift(amount, -1)
 
     def _shift(self, amount: "Cell", sign: int) -> None:
-        hi, lo, weight_fits = add_sums(self.hi, self.lo, sign * amount.hi, sign * amount.lo)
-        square_hi, square_lo, square_fits = add_sums(
-            self.square_hi, self.square_lo, sign * amount.square_hi, sign * amount.square_lo
-        )
-        # A spill is negligible while a sum grows; a subtraction may bring it to the front.
-        spill_matters = amount.spill is not None or (sign < 0 and self.spill is not None)
-        if amount.spill is FADED or self.spill is FADED:
+        more_hi, more_square_hi = sign * amount.hi, sign * amount.square_hi
+        more_lo, more_square_lo = sign * amount.lo, sign * amount.square_lo
+        hi, square_hi = self.hi + more_hi, self.square_hi + more_square_hi
+        carry = _rounding_error(self.hi, more_hi, hi)
+        square_carry = _rounding_error(self.square_hi, more_square_hi, square_hi)
+        if amount.spill is FADED and self.spill is not FADED:
             self.spill = FADED
-        elif spill_matters or not (weight_fits and square_fits):
+        # A spill is negligible while a sum grows; a subtraction may bring it to the front.
+        if self.spill is FADED or (
+            amount.spill is None
+            and (sign > 0 or self.spill is None)
+            and _fits(self.lo, carry, more_lo)
+            and _fits(self.square_lo, square_carry, more_square_lo)
+        ):
+            self.hi, self.lo = hi, self.lo + carry + more_lo
+            self.square_hi, self.square_lo = (
+                square_hi,
+                self.square_lo + square_carry + more_square_lo,
+            )
+            self.weighted += sign * amount.weighted
+        else:
             self._shift_exactly(amount, sign)
-            return
-        self.hi, self.lo, self.square_hi, self.square_lo = hi, lo, square_hi, square_lo
-        self.weighted += sign * amount.weighted
 
     def _shift_exactly(self, amount: "Cell", sign: int) -> None:
         weight, square = self._parts(1)
@@ -256,9 +260,10 @@ class Margin:
         change = new_term - cell.term
         change_lo = _rounding_error(new_term, -cell.term, change)
         cell.term = new_term
-        hi, lo, exact = add_sums(self.hi, self.lo, change, change_lo)
-        if (exact and self.spill is None) or cell.is_faded():
-            self.hi, self.lo = hi, lo
+        hi = self.hi + change
+        carry = _rounding_error(self.hi, change, hi)
+        if cell.is_faded() or (self.spill is None and _fits(self.lo, carry, change_lo)):
+            self.hi, self.lo = hi, self.lo + carry + change_lo
         else:
             self._add_exactly(change, change_lo)
 

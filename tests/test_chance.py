@@ -41,13 +41,14 @@ def test_adjusted_gain_agrees_with_scikit_learn(table):
     [
         [[9000, 1], [2, 0]],
         [[500_000, 499_000], [499_000, 500_000]],
+        [[2500, 9000], [30_000, 110_000]],
         np.random.default_rng(0).poisson(0.7, (300, 20)).tolist(),
     ],
-    ids=["lopsided", "large", "sparse"],
+    ids=["lopsided", "large", "just large", "sparse"],
 )
 def test_adjusted_gain_of_unusual_tables(table):
     expected = scikit_learns_adjusted_gain(table)
-    assert tracker_of(table).adjusted_gain() == pytest.approx(expected, abs=1e-10)
+    assert tracker_of(table).adjusted_gain() == pytest.approx(expected, abs=2e-11)
 
 
 def test_adjusted_gain_follows_the_base_and_evidence_does_not():

@@ -67,6 +67,13 @@ class LabelledRows(NamedTuple):
         """`distinct_rows` of a column against the label codes."""
         return distinct_rows(column, ArrayColumn(self.codes), self.weights, name, most)
 
+    def amounts_without(self, mask: Array) -> list[Any]:
+        """The amount of each label, in the rows that a mask does not select."""
+        if not mask.any():
+            return self.amounts
+        codes, weights = self.codes[~mask], None if self.weights is None else self.weights[~mask]
+        return _amounts(codes, np.bincount(codes, minlength=len(self.labels)), weights)
+
     def amount_where(self, mask: Array) -> Any:
         """The amount of the rows that a mask selects."""
         count = int(np.count_nonzero(mask))

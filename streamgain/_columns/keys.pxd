@@ -6,11 +6,20 @@ ctypedef const int64_t[::1] Keys
 cdef Py_ssize_t BLOCK_ROWS
 cdef uint64_t WORD
 
-@cython.locals(x_low=uint64_t, x_span=uint64_t, y_low=uint64_t, y_span=uint64_t)
-@cython.locals(across=uint64_t, down=uint64_t, slot=uint64_t)
-cdef bint _count_in_table(
-    Keys xs, Keys ys, Py_ssize_t start, (int64_t, int64_t) x_range, (int64_t, int64_t) y_range,
-    int64_t[::1] sizes, int64_t[::1] first_rows,
+@cython.final
+cdef class Dense:
+    cdef (int64_t, int64_t) x_range, y_range
+    cdef int64_t[::1] sizes
+
+    @cython.locals(row=Py_ssize_t, rows=Py_ssize_t)
+    cpdef bint count(self, Keys xs, Keys ys) except -1
+    cdef Py_ssize_t _take_firsts(
+        self, Keys xs, Keys ys, Py_ssize_t start, int64_t[:, ::1] found, Py_ssize_t size
+    ) except -1
+
+@cython.locals(across=uint64_t, down=uint64_t, x_span=uint64_t, y_span=uint64_t)
+cdef int64_t _position(
+    int64_t x, int64_t y, (int64_t, int64_t) x_range, (int64_t, int64_t) y_range
 ) noexcept
 
 cdef Groups _group(x, y, codes)
@@ -24,11 +33,11 @@ cdef class Groups:
     cdef int64_t[::1] slots
 
     @cython.locals(code=Py_ssize_t)
-    cdef _reserve(self, Py_ssize_t capacity)
+    cdef int _reserve(self, Py_ssize_t capacity) except -1
     @cython.locals(mixed=uint64_t, slot=Py_ssize_t)
     cdef Py_ssize_t _slot(self, int64_t x, int64_t y) noexcept
     @cython.locals(x=int64_t, y=int64_t, code=int64_t)
-    cdef add(self, Keys xs, Keys ys, Py_ssize_t start, int64_t[::1] codes)
+    cdef int add(self, Keys xs, Keys ys, Py_ssize_t start, int64_t[::1] codes) except -1
 
 @cython.locals(codes=int64_t[::1])
 cpdef number_objects(str name, list values)

@@ -25,16 +25,10 @@ def count_keys(x: Any, y: Any) -> tuple[Any, Any]:
     """The first row of each distinct pair of keys, in order, and its number of rows."""
     x_range = (0, 1) if x is None else _likely_range(x)
     y_range = _likely_range(y)
-    slots = x_range[1] * y_range[1]
-    if slots <= min(MAX_DENSE_SLOTS, 4 * len(y)):
-        sizes, first_rows = np.zeros(slots, np.int64), np.empty(slots, np.int64)
-        for xs, ys, start in _blocks(x, y):
-            if not _count_in_table(xs, ys, start, x_range, y_range, sizes.data, first_rows.data):
-                break
-        else:
-            used = np.flatnonzero(sizes)
-            used = used[np.argsort(first_rows[used])]
-            return first_rows[used], sizes[used]
+    if x_range[1] * y_range[1] <= min(MAX_DENSE_SLOTS, 4 * len(y)):
+        table = Dense(x_range, y_range)
+        if all(table.count(xs, ys) for xs, ys, _ in _blocks(x, y)):
+            return table.groups(x, y)
     groups = _group(x, y, None)
     return groups.column(2), groups.column(3)
 
@@ -65,20 +59,62 @@ def _likely_range(keys: Any) -> Range:
     return (low - margin) if low > margin - 2**63 else low, high - low + 2 * margin + 1
 
 
-def _count_in_table(
-    xs: Any, ys: Any, start: int, x_range: Range, y_range: Range, sizes: Any, first_rows: Any
-) -> bool:
-    """Count a block by position. Give up at the first key outside the ranges."""
-    x_low, x_span, y_low, y_span = x_range[0], x_range[1], y_range[0], y_range[1]
-    for row in range(min(len(xs), len(ys))):
-        across, down = xs[row] - x_low, ys[row] - y_low
-        if not (0 <= across < x_span and 0 <= down < y_span):
-            return False
-        slot = across * y_span + down
-        if sizes[slot] == 0:
-            first_rows[slot] = start + row
-        sizes[slot] += 1
-    return True
+class Dense:
+    """Counts keys from small ranges by their position in a table."""
+
+    def __init__(self, x_range: Range, y_range: Range) -> None:
+        self.x_range, self.y_range = x_range, y_range
+        self.sizes = np.zeros(x_range[1] * y_range[1], np.int64).data
+
+    def count(self, xs: Any, ys: Any) -> bool:
+        """Count a block, or give up at a key outside the ranges."""
+        across, down, sizes = self.x_range, self.y_range, self.sizes
+        rows = min(len(xs), len(ys))
+        # Four rows are read before any is counted: some CPUs let no read pass a pending write.
+        for row in range(0, rows - 3, 4):
+            a = _position(xs[row], ys[row], across, down)
+            b = _position(xs[row + 1], ys[row + 1], across, down)
+            c = _position(xs[row + 2], ys[row + 2], across, down)
+            d = _position(xs[row + 3], ys[row + 3], across, down)
+            if a < 0 or b < 0 or c < 0 or d < 0:
+                return False
+            sizes[a] += 1
+            sizes[b] += 1
+            sizes[c] += 1
+            sizes[d] += 1
+        for row in range(rows - rows % 4, rows):
+            a = _position(xs[row], ys[row], across, down)
+            if a < 0:
+                return False
+            sizes[a] += 1
+        return True
+
+    def groups(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """As `count_keys`. Reads the columns again, but only until each pair has turned up."""
+        found = np.zeros((2, np.count_nonzero(self.sizes)), np.int64)
+        size = 0
+        for xs, ys, start in _blocks(x, y):
+            size = self._take_firsts(xs, ys, start, found.data, size)
+            if size == found.shape[1]:
+                break
+        return found[0], found[1]
+
+    def _take_firsts(self, xs: Any, ys: Any, start: int, found: Any, size: int) -> int:
+        across, down, sizes = self.x_range, self.y_range, self.sizes
+        for row in range(min(len(xs), len(ys))):
+            slot = _position(xs[row], ys[row], across, down)
+            if slot >= 0 and sizes[slot]:
+                found[0, size], found[1, size] = start + row, sizes[slot]
+                sizes[slot] = 0
+                size += 1
+        return size
+
+
+def _position(x: int, y: int, x_range: Range, y_range: Range) -> int:
+    """In a table with a row for each key of `x_range`; -1 if it has none for these keys."""
+    across, down = x - x_range[0], y - y_range[0]
+    x_span, y_span = x_range[1], y_range[1]
+    return across * y_span + down if 0 <= across < x_span and 0 <= down < y_span else -1
 
 
 def _group(x: Any, y: Any, codes: Any) -> "Groups":

@@ -113,9 +113,10 @@ class GroupedColumn(SeriesColumn):
         plain = [dtype == nw.String or dtype.is_integer() for dtype in dtypes]
         if nw.String not in dtypes or plain != [True] * len(columns):
             return None
-        named = {name: column.values for name, column in zip("ab", columns, strict=False)}
-        frame = nw.from_dict(named, backend=self.values.implementation)
-        groups = frame.group_by(*named).agg(nw.len())
+        frame = self.values.alias("a").to_frame()
+        if other is not None:
+            frame = frame.with_columns(b=other.values)
+        groups = frame.group_by(*frame.columns).agg(nw.len())
         others = None if other is None else groups["b"].to_list()
         return groups["a"].to_list(), others, groups["len"].to_list()
 

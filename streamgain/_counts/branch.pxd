@@ -18,13 +18,13 @@ cdef class Branch(Cell):
     @cython.final
     cdef Pair open(self, Label label)
     cdef Pair _create(self, Label label)
-    cdef close(self, Pair pair)
+    cdef int close(self, Pair pair) except -1
     @cython.final
     cdef count(self, Label label, Cell amount)
-    cdef uncount(self, Label label, Cell amount)
+    cdef int uncount(self, Label label, Cell amount) except -1
     cdef bint has(self, Label label, Cell amount) except -1
-    cdef count_branch(self, Branch other)
+    cdef int count_branch(self, Branch other) except -1
     cdef list[Pair] pairs(self)
     cdef dict state(self, dict keys, double scale, double floor)
-    cdef count_state(self, dict state, dict labels)
+    cdef int count_state(self, dict state, dict labels) except -1
     cdef Branch without(self, Branch part)

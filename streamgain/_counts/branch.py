@@ -63,15 +63,14 @@ class Branch(Cell):
 
     def close(self, pair: Pair) -> None:
         """Free the pair if it is empty."""
-        if pair.rows:
-            return
-        if pair is self.first:
-            self.first = None
-        elif pair is self.second:
-            self.second = None
-        elif self.others is not None:
-            del self.others[pair.label]
-            self.others = self.others or None
+        if not pair.rows:
+            if pair is self.first:
+                self.first = None
+            elif pair is self.second:
+                self.second = None
+            elif self.others is not None:
+                del self.others[pair.label]
+                self.others = self.others or None
 
     def count(self, label: Label, amount: Cell) -> None:
         self.open(label).absorb(amount)

@@ -13,7 +13,7 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from streamgain._cell import Cell
+    from streamgain._cell import Cell, unit_rows
     from streamgain._counts.branch import Label
     from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT, Grid
 
@@ -58,8 +58,27 @@ class Buckets(Grid):
             self.queue.size = size + 1
             if size + 1 == QUEUE_ROWS:
                 self.flush()
-            return
+        else:
+            self.add_at_once(value, label, amount)
+
+    def add_many(self, values: Any, codes: Any, labels: list[Label], weights: Any) -> None:
+        """Count a column, less its NaNs. Row `i` has the label `labels[codes[i]]`."""
+        amount = unit_rows(1)
+        rows = min(len(values), len(codes))
+        # Every 64th row goes first, so that the buckets fit the batch whatever its order.
+        for step in (64, 1):
+            row = 0
+            while row < rows:
+                if values[row] == values[row] and (step > 1 or row & 63):
+                    if weights is not None:
+                        amount.set_row(weights[row], False)
+                    self.add(values[row] + 0.0, labels[codes[row]], amount)
+                row += step
+
+    def add_at_once(self, value: float, label: Label, amount: Cell) -> None:
+        """Count any number of rows, past the queue."""
         self.flush()
+        self._sort_if_worthwhile()
         self.count(self._open(value, self.position(value)), label, amount)
         self._keep_limit()
         if self.queue is None and self.branches is None and self.used > FEW_BUCKETS:
@@ -67,9 +86,10 @@ class Buckets(Grid):
 
     def flush(self) -> None:
         """Count the rows that wait in the queue."""
-        queue = self.queue
-        if queue is None or not queue.size:
-            return
+        if self.queue is not None and self.queue.size:
+            self._count_queue(self.queue)
+
+    def _count_queue(self, queue: Queue) -> None:
         size, queue.size = queue.size, 0
         self.positions(queue.values, 0, size, queue.found)
         for row in range(size):
@@ -77,19 +97,22 @@ class Buckets(Grid):
             if self.ordered and self.table[LEAST, bucket] <= value <= self.table[GREATEST, bucket]:
                 self.count_slot(bucket, queue.slots[row], 1.0)
             else:
-                self.misses += 1
                 bucket = self._open(value, bucket)
                 self.count_slot(bucket, queue.slots[row], 1.0)
                 if self._keep_limit():
                     self.positions(queue.values, row + 1, size, queue.found)
-        # The search is quicker than the dict, so sort once that has paid for a pass.
-        if self.misses > self.used:
+        self._sort_if_worthwhile()
+
+    def _sort_if_worthwhile(self) -> None:
+        """The search is quicker than the dict, so sort once the misses have cost as much."""
+        if self.misses > self.used + 64:
             self.misses = 0
             self.sort()
 
     def _open(self, value: float, position: int) -> int:
         """The value's bucket, made if need be."""
         bucket = self.find(value, position)
+        self.misses += not 0 <= bucket < self.ordered
         if bucket < 0:
             bucket = self.waiting[value] = self.append(value, value)
         return bucket

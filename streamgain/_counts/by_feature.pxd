@@ -16,23 +16,25 @@ cdef class FeatureCounts(Counts):
     cdef dict[object, Feature] features
     cdef Tally blanks
     cdef list[Feature] staged
-    cdef list slots
+    cdef list slots, unvalued
+    cdef dict new
     cdef set nominal_by_accident
     cdef bint bounded, shrunk
 
-    cdef _note_category(self, NominalFeature feature, x)
+    cdef int _note_category(self, NominalFeature feature, x) except -1
     cdef Feature _new_feature(self, name, bint numeric)
     cdef bint _is_numeric(self, name, first_value, source) except -1
-    @cython.locals(staged=list[Feature], feature=Feature, size=Py_ssize_t)
-    cdef list _stage(self, x, dict new)
-    cdef Feature _feature(self, name, value, x, dict new)
+    cdef int _drop_new(self) except -1
+    @cython.locals(feature=Feature, size=Py_ssize_t)
+    cdef int _stage(self, x) except -1
+    cdef Feature _feature(self, name, value, x)
     @cython.locals(label=Label)
-    cdef add(self, x, y, Cell amount)
+    cdef int add(self, x, y, Cell amount) except -1
     @cython.locals(feature=Feature, blank=Cell)
     cdef int64_t add_columns(self, x, y, weights) except -1
     @cython.locals(feature=Feature)
     cdef tuple _read_column(self, name, rows)
     @cython.locals(feature=Feature)
-    cdef absorb(self, dict state)
+    cdef int absorb(self, dict state) except -1
 
 cdef dict as_row(x)

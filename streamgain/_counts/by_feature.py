@@ -37,6 +37,8 @@ class FeatureCounts(Counts):
         self.nominal_by_accident: set[Any] = set()  # text came first, and numbers later
         self.slots: list[Label] = []
         self.staged: list[Feature] = []
+        self.new: dict[Any, Feature] = {}
+        self.unvalued: list[Any] = []
         self.shrunk = False  # whether a removal has voided every `least_remainder`
 
     def fresh(self) -> Counts:
@@ -58,49 +60,51 @@ class FeatureCounts(Counts):
             return False
         return is_quantity(first_value)
 
-    def _stage(self, x: Any, new: dict[Any, Any]) -> list[Any]:
-        """Check a row, and leave each value with its feature, listed in `staged`.
+    def _stage(self, x: Any) -> None:
+        """Check a row. Leave each value with its feature, and list those in `staged`.
 
-        Features that do not exist yet go into `new`. Return the names with a missing value.
+        Features that do not exist yet go into `new`, and names with no value into `unvalued`.
         """
-        blanks: list[Any] = []
-        staged, self.staged = self.staged, []  # forgotten if the row is refused
+        if self.unvalued:
+            self.unvalued = []
         size = 0
         for name, value in as_row(x).items():
             if type(value) is not int and is_missing(value):
-                blanks.append(name)
+                self.unvalued.append(name)
                 continue
-            if size == len(staged):
-                staged.append(self._feature(name, value, x, new))
-            feature = staged[size]
+            if size == len(self.staged):
+                self.staged.append(self._feature(name, value, x))
+            feature = self.staged[size]
             if feature.name is not name:  # most rows have the keys of the row before
-                feature = staged[size] = self._feature(name, value, x, new)
+                feature = self.staged[size] = self._feature(name, value, x)
             feature.stage(value)
             size += 1
-        del staged[size:]
-        self.staged = staged
-        return blanks
+        if size < len(self.staged):
+            del self.staged[size:]
 
-    def _feature(self, name: Any, value: Any, x: Any, new: dict[Any, Any]) -> Any:
+    def _feature(self, name: Any, value: Any, x: Any) -> Any:
         feature = self.features.get(name)
         if feature is None:
-            feature = new.get(name)
+            feature = self.new.get(name)
         if feature is None:
-            feature = new[name] = self._new_feature(name, self._is_numeric(name, value, x))
+            feature = self.new[name] = self._new_feature(name, self._is_numeric(name, value, x))
         return feature
 
+    def _drop_new(self) -> None:
+        """Forget the features of rows that were only checked, or were refused."""
+        if self.new:
+            self.new, self.staged = {}, []
+
     def add(self, x: Any, y: Hashable, amount: Cell) -> None:
-        new: dict[Any, Any] = {}
-        blanks = self._stage(x, new)
-        staged = self.staged
-        if new:
-            self.staged = []
+        self._drop_new()
+        self._stage(x)
         label = self.add_label(y, amount)
-        if new:
-            self.features.update(new)
-        for feature in staged:
+        if self.new:
+            self.features.update(self.new)
+            self.new = {}
+        for feature in self.staged:
             feature.commit(label, amount)
-        for name in blanks:
+        for name in self.unvalued:
             self.blanks.open(name).absorb(amount)
 
     def holds(self, x: Any, y: Hashable, amount: Cell) -> bool:
@@ -138,14 +142,13 @@ class FeatureCounts(Counts):
 
     def check(self, xs: list[Any], ys: list[Any]) -> None:
         Counts.check(self, xs, ys)
-        new: dict[Any, Any] = {}
+        self._drop_new()
         self.nominal_by_accident = set()
         for x in xs:
-            self._stage(x, new)
+            self._stage(x)
             for feature in self.staged:
                 if type(feature) is NominalFeature:
                     self._note_category(feature, x)
-        self.staged = []
 
     def _note_category(self, feature: NominalFeature, x: Any) -> None:
         if type(feature.staged) is not str and self._is_numeric(feature.name, feature.staged, x):

@@ -11,4 +11,4 @@ cdef class ValueCounts(Counts):
     cdef NumericFeature feature
 
     @cython.locals(label=Label)
-    cdef add(self, x, y, Cell amount)
+    cdef int add(self, x, y, Cell amount) except -1

@@ -25,7 +25,7 @@ class ValueCounts(Counts):
         self.feature = NumericFeature(UNNAMED, [], max_bins)
 
     def fresh(self) -> Counts:
-        return ValueCounts(self.feature.buckets.max_bins)
+        return ValueCounts(self.feature.max_bins)
 
     def add(self, x: Any, y: Hashable, amount: Cell) -> None:
         if is_missing(x):

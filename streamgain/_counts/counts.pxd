@@ -11,29 +11,31 @@ cdef class Counts:
     cdef Cell total
 
     cdef Counts fresh(self)
-    cdef add(self, x, y, Cell amount)
+    cdef int add(self, x, y, Cell amount) except -1
+    @cython.final
     cdef Cell add_label(self, y, Cell amount)
     cdef list add_labels(self, list ys, list amounts)
     cdef int64_t add_checked_rows(self, x, y, weights) except -1
     cdef bint holds(self, x, y, Cell amount) except -1
-    cdef remove(self, x, y, Cell amount)
-    cdef remove_label(self, y, Cell label, Cell amount)
-    cdef check(self, list xs, list ys)
+    cdef int remove(self, x, y, Cell amount) except -1
+    @cython.final
+    cdef int remove_label(self, y, Cell label, Cell amount) except -1
+    cdef int check(self, list xs, list ys) except -1
     @cython.locals(row=Py_ssize_t)
-    cdef check_batch(self, list xs, list ys, list weights)
+    cdef int check_batch(self, list xs, list ys, list weights) except -1
     cdef list pinned(self, list xs)
     cdef keep(self, x)
     cdef int64_t add_columns(self, x, y, weights) except -1
     @cython.locals(amount=Cell, row=Py_ssize_t, skipped=int64_t)
     cdef int64_t add_rows(self, list xs, list ys, list amounts, list sizes) except -1
     @cython.locals(amount=Cell)
-    cdef _remove_rows(self, list xs, list ys, list amounts)
+    cdef int _remove_rows(self, list xs, list ys, list amounts) except -1
     cdef dict state(self, double scale=*, double floor=*)
-    cdef absorb(self, dict state)
+    cdef int absorb(self, dict state) except -1
     @cython.locals(amount=Cell)
-    cdef check_entries(self, list ys, list amounts)
+    cdef int check_entries(self, list ys, list amounts) except -1
     cdef bint is_empty(self) except -1
-    cdef verify(self)
+    cdef int verify(self) except -1
     cdef dict label_keys(self, double scale, double floor)
     cdef double label_entropy(self) except -1
 

@@ -12,12 +12,12 @@ cdef class Feature(Branch):
     cdef object name
     cdef double least_remainder
 
-    cdef stage(self, value)
-    cdef commit(self, Label label, Cell amount)
+    cdef int stage(self, value) except -1
+    cdef int commit(self, Label label, Cell amount) except -1
     cdef bint has_value(self, value, Label label, Cell amount) except -1
-    cdef remove(self, value, Label label, Cell amount)
+    cdef int remove(self, value, Label label, Cell amount) except -1
     cdef read_column(self, column, rows)
-    cdef add_column(self, content, rows, list labels)
+    cdef int add_column(self, content, rows, list labels) except -1
     cdef bint overflowed(self) noexcept
     cdef bint holds_row(self, value, Label label, Cell amount) except -1
     cdef dict feature_state(self, dict keys, double scale, double floor)
@@ -25,4 +25,4 @@ cdef class Feature(Branch):
     @cython.locals(label=Label)
     cdef Branch absent(self, Counts counts)
     cdef Cell absent_of(self, Label label)
-    cdef check_within(self, Counts counts)
+    cdef int check_within(self, Counts counts) except -1

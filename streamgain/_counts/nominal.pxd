@@ -14,8 +14,8 @@ cdef class NominalFeature(Feature):
     cdef object staged
 
     @cython.locals(branch=Branch)
-    cdef add(self, value, Label label, Cell amount)
+    cdef int add(self, value, Label label, Cell amount) except -1
     @cython.locals(branch=Branch)
     cdef bint has_value(self, value, Label label, Cell amount) except -1
     @cython.locals(branch=Branch)
-    cdef remove(self, value, Label label, Cell amount)
+    cdef int remove(self, value, Label label, Cell amount) except -1

@@ -1,9 +1,8 @@
 cimport cython
-from libc.stdint cimport int64_t
 
 from streamgain._counts.branch cimport Label
 from streamgain._counts.buckets cimport Buckets
-from streamgain._cell cimport Cell, unit_rows
+from streamgain._cell cimport Cell
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.grid cimport GREATEST, LEAST
 from streamgain._counts.tally cimport Tally
@@ -11,18 +10,21 @@ from streamgain._scalars cimport is_missing, is_number
 
 cdef double EXACT_INTEGERS
 
-@cython.final
 cdef class NumericFeature(Feature):
     cdef Buckets buckets
-    cdef double staged
+    cdef list slots
+    cdef Py_ssize_t max_bins
+    cdef double only_value, staged
     cdef bint staged_exact
 
+    @cython.locals(buckets=Buckets)
+    cdef Buckets _made_buckets(self)
+    cdef bint is_exact(self) except -1
+    @cython.locals(number=double)
+    @cython.final
     cdef double number(self, value) except? -1
     cdef str _refusal(self, value, str wanted)
-    cdef _add(self, double number, Label label, Cell amount)
     cdef Py_ssize_t _bucket_with(self, value, Label label, Cell amount) except -2
     cdef Buckets sorted_buckets(self)
-    @cython.locals(spread=int, row=Py_ssize_t)
-    cdef _add_numbers(
-        self, const double[:] numbers, const int64_t[::1] codes, list[Label] labels, const double[:] weights
-    )
+    @cython.locals(amount=Cell)
+    cdef int add_column(self, content, rows, list labels) except -1

@@ -7,7 +7,7 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from streamgain._cell import Cell, unit_rows
+    from streamgain._cell import Cell
     from streamgain._counts.branch import Label
     from streamgain._counts.buckets import Buckets
     from streamgain._counts.feature import Feature
@@ -23,13 +23,25 @@ UNNAMED = object()
 
 
 class NumericFeature(Feature):
-    """Reads values as floats, and keeps them in `Buckets`."""
+    """Reads values as floats, and keeps them in `Buckets` once there are two."""
 
     def __init__(self, name: Any, slots: list[Label], max_bins: int) -> None:
         Feature.__init__(self, name)
-        self.buckets = Buckets(slots, max_bins)
+        self.slots, self.max_bins = slots, max_bins
+        self.buckets: Any = None
+        self.only_value = self.staged = 0.0
         self.staged_exact = True
-        self.staged = 0.0
+
+    def _made_buckets(self) -> Any:
+        if self.buckets is None:
+            buckets = Buckets(self.slots, self.max_bins)
+            for pair in self.pairs():
+                buckets.add_at_once(self.only_value, pair.label, pair)
+            self.buckets = buckets
+        return self.buckets
+
+    def is_exact(self) -> bool:
+        return self.buckets is None or bool(self.buckets.exact)
 
     def number(self, value: Any) -> float:
         """The value as a float."""
@@ -38,7 +50,8 @@ class NumericFeature(Feature):
         if type(value) is not int and not is_number(value):
             raise TypeError(self._refusal(value, "a number"))
         try:
-            return float(value) + 0.0
+            number: float = value if type(value) is int else float(value)
+            return number + 0.0
         except OverflowError:
             raise ValueError(self._refusal(value, "within the range of a float")) from None
 
@@ -55,12 +68,15 @@ class NumericFeature(Feature):
         self.staged_exact = abs(self.staged) < EXACT_INTEGERS or not _is_rounded(value)
 
     def commit(self, label: Label, amount: Cell) -> None:
-        self.buckets.exact &= self.staged_exact
-        self._add(self.staged, label, amount)
-
-    def _add(self, number: float, label: Label, amount: Cell) -> None:
+        if not self.staged_exact:
+            self._made_buckets().exact = False
+        if self.buckets is not None:
+            self.buckets.add(self.staged, label, amount)
+        elif self.staged == self.only_value or not self.rows:
+            self.only_value = self.staged
+        else:
+            self._made_buckets().add(self.staged, label, amount)
         self.count(label, amount)
-        self.buckets.add(number, label, amount)
 
     def read_column(self, column: Any, rows: Any) -> Any:
         numbers = None if type(column) is list else column.numbers()
@@ -71,27 +87,21 @@ class NumericFeature(Feature):
 
     def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:
         column, numbers = content
+        buckets = self._made_buckets()
         for extreme in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
             if abs(extreme) >= EXACT_INTEGERS:
                 values = as_list(take(column, np.flatnonzero(numbers == extreme)))
-                self.buckets.exact &= not any(map(_is_rounded, values))
+                buckets.exact &= not any(map(_is_rounded, values))
         weights = None if rows.weights is None else rows.weights.data
-        self._add_numbers(numbers.data, rows.codes.data, labels, weights)
-
-    def _add_numbers(self, numbers: Any, codes: Any, labels: list[Any], weights: Any) -> None:
-        amount = unit_rows(1)
-        # Every 64th row goes first, so that buckets fit the batch whatever its order.
-        for spread in range(1, -1, -1):
-            for row in range(len(numbers)):
-                if (row % 64 == 0) == spread and numbers[row] == numbers[row]:
-                    if weights is not None:
-                        amount.set_row(weights[row], False)
-                    self._add(numbers[row] + 0.0, labels[codes[row]], amount)
+        buckets.add_many(numbers.data, rows.codes.data, labels, weights)
+        for label, amount in zip(labels, rows.amounts_without(np.isnan(numbers)), strict=True):
+            if amount.rows:
+                self.count(label, amount)
 
     def _bucket_with(self, value: Any, label: Label, amount: Cell) -> int:
         """The bucket that holds this row, or -1."""
         number = self.number(value)
-        self.buckets.flush()
+        self._made_buckets().flush()
         bucket = self.buckets.find(number, self.buckets.position(number))
         return bucket if bucket >= 0 and self.buckets.has(bucket, label, amount) else -1
 
@@ -105,12 +115,18 @@ class NumericFeature(Feature):
         self.buckets.uncount(bucket, label, amount)
         self.uncount(label, amount)
 
-    def sorted_buckets(self) -> Buckets:
-        self.buckets.flush()
+    def sorted_buckets(self) -> Any:
+        self._made_buckets().flush()
         self.buckets.sort()
         return self.buckets
 
     def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
+        if self.buckets is None:
+            pairs = self.state(keys, scale, floor)
+            return {
+                "buckets": [[self.only_value, self.only_value, pairs]] * bool(pairs),
+                "exact": True,
+            }
         buckets = self.sorted_buckets()
         saved = []
         for bucket in range(buckets.used):

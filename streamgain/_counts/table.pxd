@@ -20,14 +20,14 @@ cdef class Table(Counts):
 
     cdef Counts fresh(self)
     @cython.locals(branch=Branch, label=Label)
-    cdef add(self, x, y, Cell amount)
+    cdef int add(self, x, y, Cell amount) except -1
     @cython.locals(branch=Branch, label=Label)
     cdef bint holds(self, x, y, Cell amount) except -1
     @cython.locals(branch=Branch, label=Label)
-    cdef remove(self, x, y, Cell amount)
-    cdef check(self, list xs, list ys)
+    cdef int remove(self, x, y, Cell amount) except -1
+    cdef int check(self, list xs, list ys) except -1
     cdef dict state(self, double scale=*, double floor=*)
-    cdef absorb(self, dict state)
+    cdef int absorb(self, dict state) except -1
     cdef list branch_weights(self)
     @cython.locals(pair=Pair)
     cdef list weights_by_label(self)

@@ -7,6 +7,6 @@ cdef class Tally(Margin):
     cdef Py_ssize_t closed
 
     cdef Cell open(self, key)
-    cdef close(self, key, Cell cell)
-    cdef check(self, str name, list keys)
+    cdef int close(self, key, Cell cell) except -1
+    cdef int check(self, str name, list keys) except -1
     cdef dict state(self, double scale, double floor)

@@ -19,8 +19,8 @@ from streamgain._scalars import shown
 
 Moment = tuple[float, float]
 
-NAIVE_EPOCH = datetime(1970, 1, 1)
-AWARE_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH_ORDINAL = datetime(1970, 1, 1).toordinal()
+NO_TIME = timedelta(0)
 # About the year 9999. A larger number is surely milli- or nanoseconds.
 MAX_SECONDS = 2.6e11
 
@@ -38,6 +38,7 @@ class Clock:
         self.now = (0.0, 0.0)
         self.started = not self.timed
         self.naive = False
+        self.day, self.midnight = 0, 0.0  # the last date read, and its epoch seconds
 
     def read(self, t: Any) -> Moment:
         """The moment of the next row. The clock stays where it is."""
@@ -50,7 +51,7 @@ class Clock:
         if isinstance(t, np.datetime64) and not np.isnat(t):
             t = t.astype("M8[us]").item()
         if isinstance(t, datetime) and t == t:
-            return self._read_datetime(datetime.combine(t.date(), t.timetz()))
+            return self._read_datetime(t)
         if is_quantity(t):
             return self._read_seconds(float(t))
         raise TypeError(
@@ -66,10 +67,17 @@ class Clock:
         return (whole, (seconds - whole) * 1e6)
 
     def _read_datetime(self, t: datetime) -> Moment:
-        naive = t.tzinfo is None
-        self._expect(naive, t)
-        elapsed = t - (NAIVE_EPOCH if naive else AWARE_EPOCH)
-        return (elapsed.days * 86400.0 + elapsed.seconds, float(elapsed.microseconds))
+        # Reading the fields is several times quicker than subtracting two datetimes.
+        moment = t
+        zone = moment.tzinfo
+        self._expect(zone is None, t)
+        day = (moment.year * 16 + moment.month) * 32 + moment.day
+        if day != self.day:
+            self.day, self.midnight = day, (t.toordinal() - EPOCH_ORDINAL) * 86400.0
+        seconds = self.midnight + (moment.hour * 3600 + moment.minute * 60 + moment.second)
+        if zone is not None and zone is not UTC:
+            seconds -= (t.utcoffset() or NO_TIME).total_seconds()
+        return (seconds, float(moment.microsecond))
 
     def _expect(self, naive: bool, t: Any) -> None:
         if self.started and naive != self.naive:

@@ -38,17 +38,15 @@ class Decay(Forgetting):
             counts = self.rebuilt(faded(self.counts, half_lives, weight))
             counts.add(x, y, self.scratch.set_row(weight, True))
             self.counts, self.landmark = counts, moment
-            return
-        weight *= exp2(half_lives)
-        if weight > LEAST_WEIGHT:
-            self.counts.add(x, y, self.scratch.set_row(weight, True))
+        elif (grown := weight * exp2(half_lives)) > LEAST_WEIGHT:
+            self.counts.add(x, y, self.scratch.set_row(grown, True))
         else:
             self.counts.check([x], [y])
 
     def forget(self) -> None:
         # Scores ignore a common factor, so idle time changes nothing until the total underflows.
-        idle = self.clock.spans_since(self.landmark) > 600 and self.counts.total.rows
-        if idle and self.counts.total.weight() * self.scale() < 1e-280:
+        idle = micros_between(self.landmark, self.clock.now) > 600 * self.clock.span
+        if idle and self.counts.total.rows and self.counts.total.weight() * self.scale() < 1e-280:
             self.counts = self.counts.fresh()
 
     def scale(self) -> float:

@@ -14,28 +14,29 @@ cdef class History:
 
     @cython.final
     cdef Cell amount(self, double weight)
-    cdef record(self, x, y, double weight, t)
+    cdef int record(self, x, y, double weight, t) except -1
     cdef int64_t record_many(self, x, y, weights, t) except -1
-    cdef check_revertible(self)
-    cdef revert(self, x, y, double weight)
-    cdef advance(self, t)
+    cdef int check_revertible(self) except -1
+    cdef int revert(self, x, y, double weight) except -1
+    cdef int advance(self, t) except -1
     cdef double scale(self) noexcept
     cdef double floor(self) except -1
     cdef dict weights(self)
     cdef bint is_timed(self) noexcept
     cdef dict state(self)
-    cdef load(self, dict state)
+    cdef int load(self, dict state) except -1
     cdef bint fades(self) noexcept
-    cdef merge(self, dict state)
-    cdef repair(self)
+    cdef int merge(self, dict state) except -1
+    cdef int repair(self) except -1
     cdef Counts rebuilt(self, dict counts_state)
 
 cdef class Forgetting(History):
     cdef Clock clock
 
-    cdef enter(self, x, y, double weight, (double, double) moment)
-    cdef forget(self)
-    cdef _record_at(self, x, y, double weight, (double, double) moment)
+    cdef int enter(self, x, y, double weight, (double, double) moment) except -1
+    cdef int forget(self) except -1
+    @cython.final
+    cdef int _record_at(self, x, y, double weight, (double, double) moment) except -1
     @cython.locals(
         xs=list, ys=list, weight_list=list, moments=list, weight=double, skipped=int64_t,
         moment=tuple[double, double],

@@ -6,7 +6,6 @@ from streamgain._history.history cimport Forgetting
 from streamgain._scalars cimport checked_weight, is_missing
 
 @cython.final
-@cython.freelist(8)
 cdef class Row:
     cdef object x, y
     cdef double weight
@@ -17,11 +16,13 @@ cdef class Row:
 cdef class Window(Forgetting):
     cdef list[Row] queue
     cdef list late
+    cdef Row spare
     cdef Py_ssize_t head, late_arrivals
 
+    @cython.final
     cdef bint _has_left(self, (double, double) moment) except -1
-    cdef _remove(self, Row row)
+    cdef int _remove(self, Row row) except -1
     cdef list[Row] _rows(self)
     @cython.locals(row=Row)
-    cdef load(self, dict state)
+    cdef int load(self, dict state) except -1
     cdef bint _explains(self, Counts counts) except -1

@@ -34,22 +34,27 @@ class Window(Forgetting):
         self.head = 0
         self.late: list[tuple[tuple[float, float], int, Row]] = []
         self.late_arrivals = 0
+        self.spare: Row | None = None
 
     def _has_left(self, moment: tuple[float, float]) -> bool:
         return micros_between(moment, self.clock.now) >= self.clock.span
 
     def enter(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
-        is_late = self.clock.started and micros_between(moment, self.clock.now) > 0
-        if is_late and self._has_left(moment):
+        age = micros_between(moment, self.clock.now) if self.clock.started else 0.0
+        if age >= self.clock.span:
             self.counts.check([x], [y])
-            return
-        row = Row().fill(self.counts.keep(x), y, weight, moment)
-        self.counts.add(x, y, self.amount(weight))
-        if is_late:
-            self.late_arrivals += 1
-            heappush(self.late, (moment, self.late_arrivals, row))
         else:
-            self.queue.append(row)
+            # The last row to leave is used again, which saves making one for each update.
+            row = (Row() if self.spare is None else self.spare).fill(
+                self.counts.keep(x), y, weight, moment
+            )
+            self.spare = None
+            self.counts.add(x, y, self.amount(weight))
+            if age > 0:
+                self.late_arrivals += 1
+                heappush(self.late, (moment, self.late_arrivals, row))
+            else:
+                self.queue.append(row)
 
     def forget(self) -> None:
         while self.head < len(self.queue):
@@ -59,6 +64,7 @@ class Window(Forgetting):
             self.head += 1
             self.queue[self.head - 1] = None
             self._remove(row)
+            self.spare = row
         if self.head > 32 and 2 * self.head >= len(self.queue):
             self.queue, self.head = self.queue[self.head :], 0
         while self.late and self._has_left(self.late[0][0]):

@@ -14,12 +14,12 @@ cdef class Edge:
     cdef Py_ssize_t row, classes, riser, faller
 
     @cython.locals(squares=double, rare=double, classes=Py_ssize_t)
-    cdef prepare(self)
-    cdef _allow_for_bursts(self, double expected_switches)
+    cdef int prepare(self) except -1
+    cdef int _allow_for_bursts(self, double expected_switches) except -1
     @cython.locals(rare=tuple[double, double])
     cdef double log_evidence(self, Py_ssize_t row, double needed) except? -1
     @cython.locals(total=double, peak=double, rare_after=double)
-    cdef _measure(self, Py_ssize_t row)
+    cdef int _measure(self, Py_ssize_t row) except -1
     cdef bint _may_have_mover(self, double floor) noexcept
     cdef bint _may_flood(self, double floor) except -1
     @cython.locals(freedom=double, chi_square=double)
@@ -29,13 +29,13 @@ cdef class Edge:
     cdef (double, double) _counts(self, Py_ssize_t slot) noexcept
     cdef double _prior(self, double count) except -1
     @cython.locals(count=double, new=double, most_up=double, most_down=double)
-    cdef _find_movers(self, double least)
-    cdef _allow_for_one_run(self, (double, double) counts)
+    cdef int _find_movers(self, double least) except -1
+    cdef int _allow_for_one_run(self, (double, double) counts) except -1
     @cython.locals(rest=tuple[double, double])
-    cdef _add_mover_terms(self, list terms, double floor)
-    cdef _add_term(
+    cdef int _add_mover_terms(self, list terms, double floor) except -1
+    cdef int _add_term(
         self, list terms, double floor, double prior, (double, double) part, (double, double) whole
-    )
+    ) except -1
     @cython.locals(count=double, new=double, unseen=double)
     cdef list _all_classes(self)
     @cython.locals(count=double, new=double, size=double, after=double, shared=double, prior=double)

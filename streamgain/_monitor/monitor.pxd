@@ -25,4 +25,4 @@ cdef class LabelMonitor(Stateful):
     cdef bint _count(self, Py_ssize_t slot) except -1
     @cython.locals(total=double)
     cdef bint _is_alarming(self) except -1
-    cdef _report(self)
+    cdef int _report(self) except -1

@@ -17,8 +17,8 @@ cdef class Slots:
     cdef Py_ssize_t slot_of(self, label) except -1
     cdef bint _wins_trial(self, label) except -1
     cdef bint is_full(self) except -1
-    cdef pool_rare_labels(self)
-    cdef release_unused(self)
-    cdef _keep(self, list slots)
+    cdef int pool_rare_labels(self) except -1
+    cdef int release_unused(self) except -1
+    cdef int _keep(self, list slots) except -1
     cdef dict state(self)
-    cdef load(self, dict state)
+    cdef int load(self, dict state) except -1

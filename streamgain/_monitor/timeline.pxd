@@ -13,7 +13,7 @@ cdef class Timeline:
     cdef int64_t[::1] asleep_until
     cdef int stride_log2
 
-    cdef _use(self, counts)
+    cdef int _use(self, counts) except -1
     cdef Py_ssize_t new_slot(self) except -1
     cdef bint count(self, Py_ssize_t slot) noexcept
     cdef int64_t counted(self) noexcept
@@ -25,7 +25,7 @@ cdef class Timeline:
     cdef int64_t length(self) noexcept
     @cython.locals(now=int64_t, within_stride=int64_t, due=Py_ssize_t)
     cdef Py_ssize_t next_due(self, Py_ssize_t row) noexcept
-    cdef start_at(self, Py_ssize_t row)
-    cdef keep_slots(self, list slots)
+    cdef int start_at(self, Py_ssize_t row) except -1
+    cdef int keep_slots(self, list slots) except -1
     cdef dict state(self)
-    cdef load(self, dict state, Py_ssize_t labels)
+    cdef int load(self, dict state, Py_ssize_t labels) except -1

@@ -11,8 +11,8 @@ if not cython.compiled:
 
 LN2 = 0.6931471805599453
 CONCENTRATIONS = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0)
-# Past this variance, one term of a series is within 1e-12 bit of the whole hypergeometric sum.
-LARGE_VARIANCE = 1e5
+# Past this variance, three moments give the hypergeometric sum to within 1e-10 bit a table.
+LARGE_VARIANCE = 2000.0
 
 
 def adjusted_gain(table: Table) -> float:
@@ -49,7 +49,10 @@ def _expected_surprise(drawn: float, marked: float, rows: float) -> float:
     mean = drawn * marked / rows
     variance = mean * (1 - marked / rows) * (rows - drawn) / (rows - 1)
     if variance > LARGE_VARIANCE or drawn == rows:
-        return (mean * log(drawn / mean) - variance / (2 * mean)) / drawn
+        skew = (1 - 2 * marked / rows) * (1 - 2 * drawn / rows)
+        spread = variance / mean
+        excess = spread / 2 + spread * (spread / 4 - skew / 6) / mean
+        return (mean * log(drawn / mean) - excess) / drawn
     # Walk out from the middle by the ratio of neighbouring chances, until they vanish.
     unmarked_left = rows - marked - drawn
     middle = max(floor(mean), -unmarked_left)

@@ -17,7 +17,7 @@ cdef class Split:
     cdef readonly double gain
     cdef readonly Table table
 
-    cdef _score(self, Counts counts, Feature feature)
+    cdef int _score(self, Counts counts, Feature feature) except -1
     @cython.locals(numeric=NumericFeature)
     cdef dict _cut(self, feature)
     cpdef dict weights(self, double scale, double floor)
@@ -27,5 +27,5 @@ cdef dict _branches_of(feature)
 @cython.locals(scores=double[::1], best=Py_ssize_t, cut=Py_ssize_t, to_beat=double)
 cdef Py_ssize_t best_left_size(Feature feature, Buckets buckets) except -1
 @cython.locals(label=Label, weight=double, before=double)
-cdef _add_branch_terms(Feature feature, list[Branch] branches, double[::1] scores)
+cdef int _add_branch_terms(Feature feature, list[Branch] branches, double[::1] scores) except -1
 cdef double _between(double low, double high) noexcept

@@ -47,10 +47,12 @@ class Split:
 
     def _cut(self, feature: Any) -> dict[Any, Any]:
         numeric = feature
-        buckets = numeric.sorted_buckets()
-        self.n_values = buckets.used
-        if buckets.used < 2:
-            return {"left": numeric} if buckets.used else {}
+        self.n_values = (
+            min(1, numeric.rows) if numeric.buckets is None else numeric.sorted_buckets().used
+        )
+        if self.n_values < 2:
+            return {"left": numeric} if self.n_values else {}
+        buckets = numeric.buckets
         self.cuts = buckets.used - 1
         size = best_left_size(numeric, buckets)
         self.threshold = _between(buckets.table[GREATEST, size - 1], buckets.table[LEAST, size])

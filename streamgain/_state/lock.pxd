@@ -5,4 +5,4 @@ cdef class Lock:
     cdef unsigned long owner
 
     @cython.locals(thread=cython.ulong)
-    cdef acquire(self)
+    cdef int acquire(self) except -1

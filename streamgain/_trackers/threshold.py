@@ -98,9 +98,7 @@ class ThresholdGainTracker(Tracker):
                 sides.get("right", {}),
                 sides.get(None, {}),
             )
-            return Cut(
-                split.threshold, split.gain, left, right, missing, counts.feature.buckets.exact
-            )
+            return Cut(split.threshold, split.gain, left, right, missing, counts.feature.is_exact())
 
     def _counts(self) -> Any:
         return self._history.counts

@@ -13,9 +13,9 @@ cdef class Tracker(Stateful):
     cdef int64_t _skipped
 
     @cython.locals(weight=double, missing=bint, done=bint)
-    cdef _update(self, x, y, w, t)
-    cdef _recover(self, list xs, list ys)
-    cdef _revert(self, x, y, w)
-    cdef _update_many(self, dict columns, w, t)
+    cdef int _update(self, x, y, w, t) except -1
+    cdef int _recover(self, list xs, list ys) except -1
+    cdef int _revert(self, x, y, w) except -1
+    cdef int _update_many(self, dict columns, w, t) except -1
 
 cdef History _new_history(Counts counts, dict settings)
