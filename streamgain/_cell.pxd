@@ -58,4 +58,6 @@ cdef class Margin:
     cdef double entropy(self, double total, double total_term) except -1
 
 cpdef Cell unit_rows(int64_t count)
+@cython.locals(entry=object)
+cdef Cell amount_of(list amounts, Py_ssize_t row, Cell scratch)
 cpdef Cell load_cell(plain)

@@ -297,6 +297,14 @@ def unit_rows(count: int) -> Cell:
     return cell
 
 
+def amount_of(amounts: list[Any] | None, row: int, scratch: Cell) -> Any:
+    """An entry of a list of cells, or of one row's weights, as a cell. No list means weight 1."""
+    entry = 1.0 if amounts is None else amounts[row]
+    if type(entry) is not float:
+        return entry
+    return scratch.set_row(entry, False) if entry else unit_rows(0)
+
+
 def load_cell(plain: Any) -> Cell:
     """Rebuild a cell from `Snapshot.plain()`, refusing one that no rows could have made."""
     rows, weighted, weight, square, faded = [plain, 0, [0, 0], [0, 0], False]

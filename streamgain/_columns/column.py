@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -128,7 +129,7 @@ class Frame:
 
     def to_list(self) -> list[dict[Any, Any]]:
         rows = zip(*map(as_list, self.columns.values()), strict=True)
-        dicts = [dict(zip(self.columns, row, strict=True)) for row in rows]
+        dicts: list[Any] = list(map(dict, map(zip, repeat(self.columns), rows)))
         return [TypedRow(row, self.categorical) for row in dicts] if self.categorical else dicts
 
 

@@ -8,17 +8,17 @@ from streamgain._cell import unit_rows
 from streamgain._columns.column import Array, ArrayColumn, as_list, keys_of, missing_of, take
 from streamgain._columns.keys import count_keys, number_keys, number_objects
 from streamgain._columns.read import FEW_ROWS
-from streamgain._columns.weights import amounts_by_code, row_amounts
+from streamgain._columns.weights import amounts_by_code
 
 
 def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int = 0) -> Any:
     """Lists of `x` and `y` values, the amount of each pair, and how many rows it stands for.
 
-    `x` may be None. A short batch comes back row by row; None then stands for all ones.
+    `x` may be None. A short batch comes back row by row, with its weights for amounts.
     If `x` plainly has more than `most` values, the result is None and no objects are made.
     """
     if len(y) <= FEW_ROWS:
-        return as_list(x), as_list(y), None if weights is None else row_amounts(weights), None
+        return as_list(x), as_list(y), None if weights is None else weights.tolist(), None
     if weights is None and type(y) is not list and type(x) is not list:
         groups = y.group_natively(x)
         if groups is not None:

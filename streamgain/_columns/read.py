@@ -1,7 +1,7 @@
 """Turn whatever holds a batch into lists and `Column`s."""
 
-import sys
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -74,14 +74,14 @@ def stored(column: Any) -> Any:
 
 
 def _is_from_frame_library(source: object) -> bool:
-    if "pandas" in sys.modules and isinstance(
-        source, sys.modules["pandas"].api.extensions.ExtensionArray
-    ):
-        return True
-    return any(
-        kind.__module__.partition(".")[0] in ("pandas", "polars", "pyarrow")
-        for kind in type(source).__mro__
-    )
+    kind: Any = type(source)
+    return _is_frame_library_type(kind)
+
+
+@lru_cache(64)
+def _is_frame_library_type(kind: type) -> bool:
+    packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
+    return not packages.isdisjoint({"pandas", "polars", "pyarrow"})
 
 
 def check_lengths(lengths: dict[str, int]) -> None:

@@ -13,17 +13,18 @@ if not cython.compiled:
 def checked_weights(values: Any) -> Any:
     """A list or a float array of weights as an array, or raise at the first bad one."""
     if type(values) is list:
-        return np.array([checked_weight(value) for value in values], np.float64)
+        items = values
+        result = np.empty(len(items))
+        checked: Any = result.data
+        for row in range(len(result)):
+            checked[row] = checked_weight(items[row])
+        return result
     values = np.require(values, np.float64, "A")
     weights = values.data
     for row in range(len(weights)):
         if not is_weight(weights[row]):
             checked_weight(weights[row])
     return values
-
-
-def row_amounts(weights: Any) -> list[Cell]:
-    return amounts_by_code(np.arange(len(weights), dtype=np.int64).data, len(weights), weights.data)
 
 
 def amounts_by_code(codes: Any, size: int, weights: Any) -> list[Cell]:

@@ -17,6 +17,7 @@ if not cython.compiled:
 
 from streamgain._columns.column import Frame, TypedRow, as_list, missing_of
 from streamgain._columns.distinct import labelled_rows
+from streamgain._columns.read import FEW_ROWS
 from streamgain._scalars import shown
 
 
@@ -164,7 +165,7 @@ class FeatureCounts(Counts):
         ]
 
     def add_columns(self, x: Any, y: Any, weights: Any) -> int:
-        if type(x) is not Frame:
+        if type(x) is not Frame or len(y) <= FEW_ROWS:
             return self.add_checked_rows(x, y, weights)
         rows = labelled_rows(x, y, weights)
         if rows.labels:

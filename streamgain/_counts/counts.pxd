@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, unit_rows
+from streamgain._cell cimport Cell, amount_of
 from streamgain._cell cimport term
 from streamgain._counts.tally cimport Tally
 from streamgain._scalars cimport is_missing
@@ -28,8 +28,6 @@ cdef class Counts:
     cdef int64_t add_columns(self, x, y, weights) except -1
     @cython.locals(amount=Cell, row=Py_ssize_t, skipped=int64_t)
     cdef int64_t add_rows(self, list xs, list ys, list amounts, list sizes) except -1
-    @cython.locals(amount=Cell)
-    cdef int _remove_rows(self, list xs, list ys, list amounts) except -1
     cdef dict state(self, double scale=*, double floor=*)
     cdef int absorb(self, dict state) except -1
     @cython.locals(amount=Cell)

@@ -6,14 +6,13 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, term, unit_rows
+    from streamgain._cell import Cell, amount_of, term
     from streamgain._counts.tally import Tally
     from streamgain._scalars import is_missing
 
 from streamgain._cell import MAX_ROWS
 from streamgain._columns.column import as_list
 from streamgain._columns.distinct import distinct_rows
-from streamgain._columns.weights import row_amounts
 
 
 class Counts:
@@ -65,12 +64,12 @@ class Counts:
 
     def check_batch(self, xs: Any, ys: list[Any], weights: Any) -> None:
         """`check` the rows that will be counted: those with a label and some weight."""
-        rows = [
-            row
-            for row in range(len(ys))
-            if not is_missing(ys[row]) and (weights is None or weights[row] > 0)
-        ]
-        if len(rows) < len(ys):
+        dropped = set()
+        for row in range(len(ys)):
+            if is_missing(ys[row]) or (weights is not None and not weights[row]):
+                dropped.add(row)
+        if dropped:
+            rows = [row for row in range(len(ys)) if row not in dropped]
             xs, ys = xs and [xs[row] for row in rows], [ys[row] for row in rows]
         self.check(xs, ys)
 
@@ -90,36 +89,35 @@ class Counts:
     def add_checked_rows(self, x: Any, y: Any, weights: Any) -> int:
         """`add_columns` row by row, for counts that could not undo half a batch."""
         xs, ys = as_list(x), as_list(y)
-        self.check_batch(xs, ys, None if weights is None else weights.tolist())
-        return self.add_rows(xs, ys, None if weights is None else row_amounts(weights), None)
+        amounts = None if weights is None else weights.tolist()
+        self.check_batch(xs, ys, amounts)
+        return self.add_rows(xs, ys, amounts, None)
 
     def add_rows(self, xs: Any, ys: list[Any], amounts: Any, sizes: Any) -> int:
-        """Add each amount, which stands for `sizes[i]` rows. None means one row of weight 1."""
-        amount = unit_rows(1)
+        """Add each `amount_of` the amounts. It stands for `sizes[i]` rows, or else for one."""
+        scratch = Cell()
+        amount = scratch.set_row(1.0, False)
         skipped = row = 0
         x = None
         try:
             for row in range(len(ys)):
                 y = ys[row]
                 if amounts is not None:
-                    amount = amounts[row]
+                    amount = amount_of(amounts, row, scratch)
                 if is_missing(y):
                     skipped += 1 if sizes is None else sizes[row]
-                elif amounts is None or amount.rows:
+                elif amount.rows:
                     x = None if xs is None else xs[row]
                     self.add(x, y, amount)
         except Exception:
             # Sums are exact, so taking the rows out again restores every digit.
-            self._remove_rows(xs, ys[:row], amounts)
+            for added, y in enumerate(ys[:row]):
+                amount = amount_of(amounts, added, scratch)
+                if amount.rows and not is_missing(y):
+                    self.remove(None if xs is None else xs[added], y, amount)
             self.check([x], [ys[row]])
             raise
         return skipped
-
-    def _remove_rows(self, xs: Any, ys: list[Any], amounts: Any) -> None:
-        for row, y in enumerate(ys):
-            amount = unit_rows(1) if amounts is None else amounts[row]
-            if amount.rows and not is_missing(y):
-                self.remove(None if xs is None else xs[row], y, amount)
 
     def state(self, scale: float = 1.0, floor: float = 0.0) -> dict[str, Any]:
         """A copy with weights times `scale`, less the cells that weigh `floor` or under."""

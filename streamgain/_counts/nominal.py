@@ -5,7 +5,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, unit_rows
+    from streamgain._cell import Cell, amount_of
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.feature import Feature
     from streamgain._counts.table import branch_states
@@ -72,10 +72,10 @@ class NominalFeature(Feature):
         overflowed, (values, codes, amounts, _) = content
         if overflowed:
             self.branches = None
-        one_row = unit_rows(1)
+        scratch = Cell()
         for row, value in enumerate(values):
             if not is_missing(value):
-                self.add(value, labels[codes[row]], one_row if amounts is None else amounts[row])
+                self.add(value, labels[codes[row]], amount_of(amounts, row, scratch))
 
     def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
         if self.branches is None:

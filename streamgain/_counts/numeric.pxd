@@ -28,3 +28,5 @@ cdef class NumericFeature(Feature):
     cdef Buckets sorted_buckets(self)
     @cython.locals(amount=Cell)
     cdef int add_column(self, content, rows, list labels) except -1
+    @cython.locals(values=list, known=double[::1])
+    cdef read_column(self, column, rows)

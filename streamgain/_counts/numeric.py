@@ -82,7 +82,11 @@ class NumericFeature(Feature):
         numbers = None if type(column) is list else column.numbers()
         if numbers is None:
             values = as_list(column)
-            numbers = np.array([np.nan if is_missing(v) else self.number(v) for v in values])
+            numbers = np.full(len(values), np.nan)
+            known: Any = numbers.data
+            for row in range(len(values)):
+                if not is_missing(values[row]):
+                    known[row] = self.number(values[row])
         return column, np.require(numbers, requirements="A")
 
     def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:

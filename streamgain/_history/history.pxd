@@ -39,7 +39,6 @@ cdef class Forgetting(History):
     cdef int _record_at(self, x, y, double weight, (double, double) moment) except -1
     @cython.locals(
         xs=list, ys=list, weight_list=list, moments=list, weight=double, skipped=int64_t,
-        moment=tuple[double, double],
     )
     cdef int64_t record_many(self, x, y, weights, t) except -1
     cdef Py_ssize_t rows_kept(self, Py_ssize_t rows) except -1

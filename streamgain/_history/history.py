@@ -130,9 +130,11 @@ class Forgetting(History):
             missing = is_missing(ys[row])
             skipped += missing
             if row >= first_kept:
-                moment = self.clock.read(None) if moments is None else moments[row]
                 x = None if xs is None else xs[row]
-                self._record_at(x, ys[row], 0.0 if missing else weight, moment)
+                if moments is None:
+                    self.record(x, ys[row], 0.0 if missing else weight, None)
+                else:
+                    self._record_at(x, ys[row], 0.0 if missing else weight, moments[row])
         return skipped
 
     def is_timed(self) -> bool:

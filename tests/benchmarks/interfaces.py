@@ -41,13 +41,18 @@ CLASSES = {
     "monitor": (sg.LabelMonitor, LabelDrift, lambda branch, value, label: [label]),
 }
 MODES = {"plain": {}, "weights": {}, "window": {"window": 1000}, "decay": {"half_life": 1000}}
-LOOP_ROWS = 20_000
+LOOP_ROWS = 200_000
 
 
-def loop(tracker, rows):
+def loop(new, rows):
+    tracker = new()
     update = getattr(tracker, "learn_one", None) or tracker.update
     for row in rows:
         update(*row)
+
+
+def batch(new, columns):
+    new().update_many(*columns)
 
 
 def measure_case(name, shape, mode, size):
@@ -63,15 +68,15 @@ def measure_case(name, shape, mode, size):
     budget = 0.01 if size == 100 else 0
     costs = {}
     for way, make in [("loop", new), ("river", adapter)]:
-        if make and not (way == "river" and name == "ranker" and shape == "100,000 classes"):
-            costs[way] = seconds(partial(loop, make(**MODES[mode]), rows), budget=0.01)[0] / len(
-                rows
-            )
+        # Ranking 100,000 classes again and again would take minutes.
+        if make and (way, name, shape) != ("river", "ranker", "100,000 classes"):
+            action = partial(loop, partial(make, **MODES[mode]), rows)
+            costs[way] = seconds(action, budget=budget)[0] / len(rows)
     for way, make in CONTAINERS.items():
         if shape != "tuples" or way in ("list", "NumPy", "pandas"):
             made = [make(column) for column in columns]
-            batch = partial(new(**MODES[mode]).update_many, *arguments(*made[:3]), *made[3:])
-            costs[way] = seconds(batch, budget=budget)[0] / size
+            action = partial(batch, partial(new, **MODES[mode]), [*arguments(*made[:3]), *made[3:]])
+            costs[way] = seconds(action, budget=budget)[0] / size
     cells = [
         f"{costs[way] * 1e9:7,.0f}" if way in costs else " " * 7
         for way in ("loop", "river", *CONTAINERS)
