@@ -76,7 +76,7 @@ class Dense:
             b = _position(xs[row + 1], ys[row + 1], across, down)
             c = _position(xs[row + 2], ys[row + 2], across, down)
             d = _position(xs[row + 3], ys[row + 3], across, down)
-            if a < 0 or b < 0 or c < 0 or d < 0:
+            if (a | b | c | d) < 0:
                 return False
             sizes[a] += 1
             sizes[b] += 1

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from streamgain._counts.branch cimport Label
 from streamgain._cell cimport Cell, unit_rows
-from streamgain._counts.grid cimport COUNTS, GREATEST, LEAST, WEIGHT, Grid
+from streamgain._counts.branch cimport Label
+from streamgain._counts.grid cimport COUNTS, GREATEST, Grid, LEAST, WEIGHT
 
 cdef double PURE_DISCOUNT
 cdef Py_ssize_t QUEUE_ROWS, FEW_BUCKETS

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._counts.branch cimport Label
 from streamgain._cell cimport Cell
+from streamgain._counts.branch cimport Label
 from streamgain._counts.counts cimport Counts
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature

@@ -1,8 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
-from streamgain._counts.branch cimport Branch, Label, Pair
 from streamgain._cell cimport Cell, unit_rows
+from streamgain._counts.branch cimport Branch, Label, Pair
 
 cdef Py_ssize_t MAX_SLOTS
 cdef int LEAST, GREATEST, WEIGHT, COUNTS

@@ -1,7 +1,7 @@
 cimport cython
 
-from streamgain._counts.branch cimport Branch, Label
 from streamgain._cell cimport Cell, amount_of
+from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.table cimport branch_states
 from streamgain._counts.tally cimport Tally

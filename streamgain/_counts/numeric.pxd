@@ -1,8 +1,8 @@
 cimport cython
 
+from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Label
 from streamgain._counts.buckets cimport Buckets
-from streamgain._cell cimport Cell
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.grid cimport GREATEST, LEAST
 from streamgain._counts.tally cimport Tally

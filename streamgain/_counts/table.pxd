@@ -1,9 +1,8 @@
 cimport cython
 
+from streamgain._cell cimport Cell, Margin, term
 from streamgain._counts.branch cimport Branch, Label, Pair
-from streamgain._cell cimport Cell
 from streamgain._counts.counts cimport Counts
-from streamgain._cell cimport Margin, term
 from streamgain._counts.tally cimport Tally
 from streamgain._scalars cimport is_missing
 

@@ -1,5 +1,4 @@
-from streamgain._cell cimport Cell
-from streamgain._cell cimport Margin
+from streamgain._cell cimport Cell, Margin
 
 cdef class Tally(Margin):
     cdef type kind

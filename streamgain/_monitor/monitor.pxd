@@ -2,12 +2,12 @@ cimport cython
 from libc.math cimport exp, log
 from libc.stdint cimport int64_t
 
-from streamgain._monitor.edge cimport NOTHING, Edge
+from streamgain._monitor.edge cimport Edge, NOTHING
 from streamgain._monitor.slots cimport Slots
 from streamgain._monitor.timeline cimport BLOCK, MARKS, NOW, OTHER, POSITION, Timeline
+from streamgain._scalars cimport is_missing
 from streamgain._scores.chance cimport LN2
 from streamgain._state.stateful cimport Stateful
-from streamgain._scalars cimport is_missing
 
 cdef double CALIBRATION
 

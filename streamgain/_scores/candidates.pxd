@@ -1,6 +1,6 @@
+from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature
-from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._scores.splits cimport Split
 
 cdef class Candidates:

@@ -1,12 +1,12 @@
 cimport cython
 
-from streamgain._counts.branch cimport Branch, Label, Pair
+from streamgain._cell cimport add_cut_terms, term
+from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.buckets cimport Buckets
 from streamgain._counts.counts cimport Counts, weights_of
 from streamgain._counts.feature cimport Feature
-from streamgain._counts.nominal cimport NominalFeature
-from streamgain._cell cimport add_cut_terms, term
 from streamgain._counts.grid cimport COUNTS, GREATEST, LEAST, WEIGHT
+from streamgain._counts.nominal cimport NominalFeature
 from streamgain._counts.numeric cimport NumericFeature
 from streamgain._counts.table cimport Table, table_over
 

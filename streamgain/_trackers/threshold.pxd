@@ -1,5 +1,5 @@
-from streamgain._counts.counts cimport Counts
 from streamgain._counts.by_value cimport ValueCounts
+from streamgain._counts.counts cimport Counts
 from streamgain._scores.splits cimport Split
 from streamgain._trackers.tracker cimport Tracker
 

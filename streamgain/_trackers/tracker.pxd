@@ -5,8 +5,8 @@ from streamgain._counts.counts cimport Counts
 from streamgain._history.decay cimport Decay
 from streamgain._history.history cimport History
 from streamgain._history.window cimport Window
-from streamgain._state.stateful cimport Stateful
 from streamgain._scalars cimport checked_weight, is_missing
+from streamgain._state.stateful cimport Stateful
 
 cdef class Tracker(Stateful):
     cdef History _history
