@@ -3,6 +3,7 @@ from libc.math cimport log2
 from libc.stdint cimport int64_t
 
 cdef object FADED
+cdef Py_ssize_t TABLED
 cdef double[65536] WHOLE_TERMS
 
 @cython.locals(whole=Py_ssize_t)
@@ -21,6 +22,8 @@ cdef class Cell:
     cdef int64_t units(self) noexcept
     @cython.final
     cdef double weight(self) noexcept
+    @cython.final
+    cdef double own_term(self) noexcept
     cdef double square(self) noexcept
     cdef double effective_rows(self) noexcept
     @cython.final
@@ -55,7 +58,9 @@ cdef class Margin:
     cdef int _add_exactly(self, double hi, double lo) except -1
     @cython.locals(cell=Cell)
     cdef int _recount(self) except -1
-    cdef double entropy(self, double total, double total_term) except -1
+    cdef double entropy(self, Cell total) except -1
+    @cython.final
+    cdef double surprise(self, double total_term) except -1
 
 cpdef Cell unit_rows(int64_t count)
 @cython.locals(entry=object)

@@ -20,12 +20,13 @@ if not cython.compiled:
 # In place of a spill, marks sums under decay. Nothing leaves those, so they may round.
 FADED = "faded"
 MAX_ROWS = 2**53
-WHOLE_TERMS = [whole * log2(whole) if whole else 0.0 for whole in range(65536)]
+TABLED = 65536
+WHOLE_TERMS = [whole * log2(whole) if whole else 0.0 for whole in range(TABLED)]
 
 
 def term(weight: float) -> float:
     """c log2 c, with 0 log 0 = 0."""
-    if weight < 65536:
+    if weight < TABLED:
         whole = int(weight)
         if weight <= 0:
             return 0.0
@@ -88,6 +89,12 @@ class Cell:
 
     def weight(self) -> float:
         return self.units() + (self.hi + self.lo) if self.weighted else float(self.rows)
+
+    def own_term(self) -> float:
+        """The `term` of its weight."""
+        if not self.weighted and 0 <= self.rows < TABLED:
+            return WHOLE_TERMS[self.rows]
+        return term(self.weight())
 
     def square(self) -> float:
         """The sum of the squared weights."""
@@ -256,7 +263,7 @@ class Margin:
             self._follow(cell)
 
     def _follow(self, cell: Cell) -> None:
-        new_term = term(cell.weight())
+        new_term = cell.own_term()
         change = new_term - cell.term
         change_lo = _rounding_error(new_term, -cell.term, change)
         cell.term = new_term
@@ -280,14 +287,19 @@ class Margin:
             self.live += cell.rows > 0
             self._follow(cell)
 
-    def entropy(self, total: float, total_term: float) -> float:
-        """In bits, given the cells' total weight and its `term`. Also brings `live` up to date."""
+    def entropy(self, total: Cell) -> float:
+        """In bits, given the sum of the cells."""
+        surprise = self.surprise(total.own_term())
+        return surprise / total.weight() if surprise > 0 else 0.0
+
+    def surprise(self, total_term: float) -> float:
+        """The entropy times the total weight. Also brings `live` up to date."""
         if not self.patience:
             self._recount()
         self.patience = self.live + 8
         if self.live < 2:
             return 0.0
-        return max(0.0, (total_term - (self.hi + self.lo)) / total)
+        return max(0.0, total_term - (self.hi + self.lo))
 
 
 def unit_rows(count: int) -> Cell:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, amount_of, term
+from streamgain._cell cimport Cell, amount_of
 from streamgain._counts.tally cimport Tally
 from streamgain._scalars cimport is_missing
 

@@ -6,7 +6,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, amount_of, term
+    from streamgain._cell import Cell, amount_of
     from streamgain._counts.tally import Tally
     from streamgain._scalars import is_missing
 
@@ -35,7 +35,9 @@ class Counts:
 
     def add_label(self, y: Hashable, amount: Cell) -> Any:
         """Count a label and return its cell."""
-        label = self.labels.open(y)
+        label = self.labels.cells.get(y)
+        if label is None:
+            label = self.labels.open(y)
         self.labels.add(label, amount)
         self.total.absorb(amount)
         return label
@@ -158,8 +160,7 @@ class Counts:
 
     def label_entropy(self) -> float:
         """In bits."""
-        total = self.total.weight()
-        return self.labels.entropy(total, term(total))
+        return self.labels.entropy(self.total)
 
 
 def weights_of(state: dict[Any, Any]) -> dict[Any, Any]:

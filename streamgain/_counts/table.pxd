@@ -1,6 +1,6 @@
 cimport cython
 
-from streamgain._cell cimport Cell, Margin, term
+from streamgain._cell cimport Cell, Margin
 from streamgain._counts.branch cimport Branch, Label, Pair
 from streamgain._counts.counts cimport Counts
 from streamgain._counts.tally cimport Tally

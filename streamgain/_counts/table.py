@@ -6,7 +6,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, Margin, term
+    from streamgain._cell import Cell, Margin
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.counts import Counts
     from streamgain._counts.tally import Tally
@@ -115,20 +115,19 @@ class Table(Counts):
         return self.labels.live > 1 and self.branches.live > 1
 
     def branch_entropy(self) -> float:
-        total = self.total.weight()
-        return self.branches.entropy(total, term(total))
+        return self.branches.entropy(self.total)
 
     def conditional_entropy(self) -> float:
         """The entropy of the label once the branch is known."""
         return self.label_entropy() - self.gain()
 
     def gain(self) -> float:
-        total = self.total.weight()
-        total_term = term(total)
-        of_labels = self.labels.entropy(total, total_term)
-        of_branches = self.branches.entropy(total, total_term)
-        remainder = self.pairs.entropy(total, total_term) - of_branches
-        return max(0.0, min(of_labels - remainder, of_labels, of_branches))
+        total_term = self.total.own_term()
+        of_labels = self.labels.surprise(total_term)
+        of_branches = self.branches.surprise(total_term)
+        remainder = self.pairs.surprise(total_term) - of_branches
+        gained = min(of_labels - remainder, of_labels, of_branches)
+        return gained / self.total.weight() if gained > 0 else 0.0
 
 
 def branch_states(

@@ -56,8 +56,8 @@ class SplitGainTracker(Tracker):
         self._per_bit = 1 / bits_per_unit(settings["base"])
         return Table(getattr(self, "_vet_branch", None))
 
-    def _table(self) -> Any:
-        return self._history.counts
+    def _table(self) -> Table:
+        return self._history.counts  # type: ignore[return-value]
 
     @classmethod
     def from_counts(cls, counts: Mapping[Any, Any] | Iterable[Any], *, base: float = 2) -> Self:
@@ -86,7 +86,7 @@ class SplitGainTracker(Tracker):
         """The information gain. Amortized O(1)."""
         self._lock.acquire()
         try:
-            return float(self._table().gain() * self._per_bit)
+            return self._table().gain() * self._per_bit
         finally:
             self._lock.owner = 0
 
@@ -106,7 +106,7 @@ class SplitGainTracker(Tracker):
     def conditional_entropy(self) -> float:
         """The entropy of the labels that remains after the split. Amortized O(1)."""
         with self._lock:
-            return float(self._table().conditional_entropy() * self._per_bit)
+            return self._table().conditional_entropy() * self._per_bit
 
     @property
     def gain_ratio(self) -> float:
