@@ -1,12 +1,14 @@
 """Adjusted gain and evidence against independent computations."""
 
 import math
+from itertools import product
 
 import numpy as np
 import oracle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn.metrics import mutual_info_score
 from sklearn.metrics.cluster._expected_mutual_info_fast import expected_mutual_information
 
@@ -41,7 +43,7 @@ def test_adjusted_gain_agrees_with_scikit_learn(table):
     [
         [[9000, 1], [2, 0]],
         [[500_000, 499_000], [499_000, 500_000]],
-        [[2500, 9000], [30_000, 110_000]],
+        [[2500, 22_500], [22_000, 203_000]],
         np.random.default_rng(0).poisson(0.7, (300, 20)).tolist(),
     ],
     ids=["lopsided", "large", "just large", "sparse"],
@@ -98,3 +100,17 @@ def test_weighted_noise_has_no_adjusted_gain_on_average():
         gains.append((g.get(), g.adjusted_gain()))
     raw, adjusted = np.mean(gains, axis=0)
     assert abs(adjusted) < raw / 8
+
+
+def test_the_series_for_large_cells_agrees_with_the_whole_sum():
+    table = np.array([[2500, 22_500], [22_500, 202_500]])
+    expected = 0
+    for drawn, marked in product(table.sum(axis=1), table.sum(axis=0)):
+        hits = np.arange(1, min(drawn, marked) + 1)
+        chances = stats.hypergeom.pmf(hits, table.sum(), marked, drawn)
+        ratio = hits * table.sum() / (drawn * marked)
+        expected += chances @ (
+            hits * np.log2(ratio) - (hits - drawn * marked / table.sum()) / math.log(2)
+        )
+    adjusted = tracker_of(table.tolist()).adjusted_gain()
+    assert adjusted == pytest.approx(-expected / table.sum(), abs=1e-12)

@@ -121,7 +121,7 @@ def test_two_threads_lose_no_row(kind):
 
 
 @every_kind
-@pytest.mark.parametrize("settings", [{}, {"window": 3}], ids=str)
+@pytest.mark.parametrize("settings", [{}, {"window": 3}, {"half_life": 0.02}], ids=str)
 def test_an_interrupt_at_any_call_leaves_a_sound_tracker(kind, settings):
     rows = [(some_x(kind), label, 1) for label in "abcab"]
     for calls in range(0, 300, 3):

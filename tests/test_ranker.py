@@ -246,3 +246,22 @@ def test_features_may_have_any_name():
     ranker = filled(frame, "ab")
     ranker.update(frame.iloc[0], "a")
     assert names(ranker.ranking(by="gain")) == ["categorical", "column_names"]
+
+
+def test_a_revert_can_bring_a_straggler_to_the_front():
+    ranker = filled(
+        {"steady": list("uuuvvvvu" * 10), "late": list("uuuuvvvv" * 10)}, "aaaabbbb" * 10
+    )
+    spoilers = [({"steady": "uv"[y == "b"], "late": "uv"[y == "a"]}, y) for y in "ab" * 40]
+    for row in spoilers:
+        ranker.update(*row)
+    assert ranker.ranking()[0].feature == "steady"
+    for row in spoilers:
+        ranker.revert(*row)
+    assert ranker.check_split().feature == "late"
+
+
+def test_the_hoeffding_bound_widens_with_the_classes():
+    ranker = filled({"x": list("uuvv" * 25)}, "abcd" * 25)
+    bound = 2 * math.sqrt(math.log(1e7) / 200)
+    assert f"bound {bound:.4g}" in ranker.hoeffding_check().reason

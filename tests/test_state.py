@@ -158,3 +158,14 @@ def test_a_merge_and_a_copy():
     assert (twin.get(), a.n, b.n) == (1.0, 4, 4)
     assert twin != a
     assert repr(twin) == "<RunningEntropy(base=2): entropy 1, n=8>"
+
+
+class Named(sg.RunningEntropy):
+    def __init__(self, name):
+        super().__init__(window=3)
+        self._name = name
+
+
+def test_a_subclass_keeps_its_own_attributes():
+    for twin in (copy.deepcopy(Named(["x"])), pickle.loads(pickle.dumps(Named(["x"])))):
+        assert (type(twin), twin._name, twin.window) == (Named, ["x"], 3)

@@ -163,3 +163,13 @@ def test_looking_at_a_coarsened_tracker_changes_nothing():
         if index % 500 == 0:
             watched = copy.copy(watched)
     assert watched == looped(values, labels, max_bins=40)
+
+
+def test_buckets_stay_finer_where_labels_mix():
+    rng = np.random.default_rng(0)
+    values = 1 + rng.random(20_000)
+    labels = (values > 1.5) & (rng.random(20_000) < 0.5)
+    buckets = filled(values, labels, max_bins=256).to_dict()["counts"]["values"]["buckets"]
+    assert sum(least > 1.5 for least, _, _ in buckets) > 2 * sum(
+        least < 1.5 for least, _, _ in buckets
+    )

@@ -49,6 +49,11 @@ class Decay(Forgetting):
         if idle and self.counts.total.rows and self.counts.total.weight() * self.scale() < 1e-280:
             self.counts = self.counts.fresh()
 
+    def repair(self) -> None:
+        Forgetting.repair(self)
+        if self.counts.total.rows:
+            self.clock.reach(self.landmark)
+
     def scale(self) -> float:
         return exp2(-max(0.0, self.clock.spans_since(self.landmark)))
 

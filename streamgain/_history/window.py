@@ -87,7 +87,9 @@ class Window(Forgetting):
         counts = self.counts.fresh()
         for row in self._rows():
             counts.add(row.x, row.y, self.amount(row.weight))
+            self.clock.reach(row.moment)
         self.counts = counts
+        self.forget()
 
     def state(self) -> dict[str, Any]:
         rows = []

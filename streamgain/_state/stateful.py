@@ -149,4 +149,10 @@ class Stateful:
 
 
 def _subclass_attributes(instance: Stateful) -> dict[str, Any]:
-    return dict(getattr(instance, "__dict__", {}))
+    """What a user's subclass has added. Uncompiled, the built-in fields are in `__dict__` too."""
+    attributes = getattr(instance, "__dict__", None)
+    if not attributes:
+        return {}
+    blank = type(instance).__new__(type(instance))
+    Stateful.__init__(blank, **instance._settings)
+    return {name: value for name, value in attributes.items() if name not in vars(blank)}

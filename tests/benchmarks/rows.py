@@ -77,7 +77,7 @@ def entropies(case, labels):
 
 
 def gains(case, branches, labels, classes):
-    few = 2000 // classes + 2
+    few = 2000 // classes
     for name, ours, peer, target in [
         ("gain", sg.SplitGainTracker(), metrics.MutualInfo(), 70 if classes == 2 else 500),
         ("gain, river adapter", InfoGain(), metrics.MutualInfo(), None),
