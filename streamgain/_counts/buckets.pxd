@@ -6,7 +6,7 @@ from streamgain._counts.branch cimport Label
 from streamgain._counts.grid cimport COUNTS, GREATEST, Grid, LEAST, WEIGHT
 
 cdef double PURE_DISCOUNT
-cdef Py_ssize_t QUEUE_ROWS, FEW_BUCKETS
+cdef Py_ssize_t QUEUE_ROWS
 
 cdef class Queue:
     cdef double[::1] values
@@ -16,7 +16,7 @@ cdef class Queue:
 
 @cython.final
 cdef class Buckets(Grid):
-    cdef Py_ssize_t max_bins, misses
+    cdef Py_ssize_t max_bins, arrivals, misses
     cdef bint exact
     cdef Queue queue
 
@@ -33,6 +33,7 @@ cdef class Buckets(Grid):
     @cython.locals(bucket=Py_ssize_t)
     cdef Py_ssize_t _open(self, double value, Py_ssize_t position) except -1
     cdef bint _keep_limit(self) except -1
+    cdef int _coarsen(self) except -1
     @cython.locals(costs=double[::1], bits=uint64_t[:, ::1], stack=uint64_t[:, ::1], weight=double)
     @cython.locals(label=uint64_t, height=uint64_t, gap=Py_ssize_t, depth=Py_ssize_t)
     cdef _join_costs(self, int64_t[::1] order)

@@ -19,7 +19,6 @@ if not cython.compiled:
 
 PURE_DISCOUNT = 1 / 4
 QUEUE_ROWS = 128
-FEW_BUCKETS = 16  # up to here a search is too short to be worth a queue
 
 
 class Queue:
@@ -42,7 +41,7 @@ class Buckets(Grid):
         Grid.__init__(self, slots)
         self.max_bins = max_bins
         self.exact = True
-        self.misses = 0
+        self.arrivals = self.misses = 0
         self.queue: Any = None
 
     def add(self, value: float, label: Label, amount: Cell) -> None:
@@ -81,7 +80,9 @@ class Buckets(Grid):
         self._sort_if_worthwhile()
         self.count(self._open(value, self.position(value)), label, amount)
         self._keep_limit()
-        if self.queue is None and self.branches is None and self.used > FEW_BUCKETS:
+        # A queue takes 3 kB, so only a busy feature gets one.
+        self.arrivals += 1
+        if self.arrivals == QUEUE_ROWS and self.branches is None:
             self.queue = Queue()
 
     def flush(self) -> None:
@@ -121,13 +122,16 @@ class Buckets(Grid):
         """If there are too many buckets, join the cheapest nodes of the tree and return True."""
         if not 0 < self.max_bins < self.size():
             return False
+        self._coarsen()
+        return True
+
+    def _coarsen(self) -> None:
         self.exact = False
         order = self.order()
         count = len(order) - (self.max_bins - self.max_bins // 8)
         joins = np.zeros(len(order), np.uint8)
         joins[self._join_costs(order.data).argpartition(count - 1)[:count] + 1] = 1
         self.rebuild(order.data, joins.data)
-        return True
 
     def _join_costs(self, order: Any) -> Any:
         """For each gap between buckets, the weight of the smallest tree node that spans it.

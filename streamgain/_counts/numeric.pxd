@@ -20,7 +20,7 @@ cdef class NumericFeature(Feature):
     @cython.locals(buckets=Buckets)
     cdef Buckets _made_buckets(self)
     cdef bint is_exact(self) except -1
-    @cython.locals(number=double)
+    @cython.locals(whole=cython.long)
     @cython.final
     cdef double number(self, value) except? -1
     cdef str _refusal(self, value, str wanted)

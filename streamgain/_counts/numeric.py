@@ -47,11 +47,13 @@ class NumericFeature(Feature):
         """The value as a float."""
         if type(value) is float:
             return float(value) + 0.0  # the sum makes -0.0 the same as 0.0
-        if type(value) is not int and not is_number(value):
+        if type(value) is int and -1_000_000_000 < value < 1_000_000_000:
+            whole = value  # a C integer converts without making a Python float
+            return float(whole)
+        if not is_number(value):
             raise TypeError(self._refusal(value, "a number"))
         try:
-            number: float = value if type(value) is int else float(value)
-            return number + 0.0
+            return float(value) + 0.0
         except OverflowError:
             raise ValueError(self._refusal(value, "within the range of a float")) from None
 

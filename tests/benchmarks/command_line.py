@@ -109,6 +109,7 @@ def watch(folder, lines=20_000_000):
 
 
 def run():
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has its bytecode
     report("--help, seconds", wall_time([*STREAMGAIN, "--help"], 5), at_most=0.3)
     with TemporaryDirectory() as folder:
         watch(Path(folder))

@@ -1,6 +1,6 @@
 """Dask on a Parquet set of 10^8 rows"""
 
-import resource
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +17,11 @@ from streamgain.dask import accumulate
 PARTS, PART_ROWS = 40, 2_500_000
 
 
+def peak_kilobytes():
+    """Linux only. getrusage would count the memory of the process that started this one."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
 def timed(folder, workers):
     """Seconds, and the most memory that a worker used, in MB."""
     with (
@@ -31,7 +36,7 @@ def timed(folder, workers):
         client.run(pa.set_cpu_count, 1)  # or one worker's reader would use both cores
         frame = dd.read_parquet(folder)
         [best] = seconds(lambda: accumulate(sg.SplitGainTracker(), frame.x, frame.y), budget=15)
-        peaks = client.run(lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        peaks = client.run(peak_kilobytes)
     return best, max(peaks.values()) / 1024
 
 
