@@ -65,7 +65,7 @@ def measure_case(name, shape, mode, size):
     )
     head = zip(*(column[:LOOP_ROWS].tolist() for column in columns), strict=True)
     rows = [(*arguments(*row[:3]), *row[3:]) for row in head]
-    budget = 0.01 if size == 100 else 0
+    budget = 0.5 if size == 100 else 0
     costs = {}
     for way, make in [("loop", new), ("river", adapter)]:
         # Ranking 100,000 classes again and again would take minutes.
