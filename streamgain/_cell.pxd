@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport log2
 from libc.stdint cimport int64_t
 
-cdef object FADED
+cdef bytes FADED
 cdef Py_ssize_t TABLED
 cdef double[65536] WHOLE_TERMS
 
@@ -16,7 +16,7 @@ cdef double _rounding_error(double a, double b, double total) noexcept
 cdef class Cell:
     cdef int64_t rows, weighted
     cdef double hi, lo, square_hi, square_lo, term
-    cdef object spill
+    cdef bytes spill
 
     @cython.final
     cdef int64_t units(self) noexcept

@@ -1,14 +1,16 @@
-# cython: no_gc=True, boundscheck=False, wraparound=False
+# cython: boundscheck=False, wraparound=False
 """The arithmetic: cells of exactly summed weights, and the entropy of a set of cells.
 
 A sum is held as two floats, `hi + lo`. On the rare addition that does not fit, the further
-digits spill into a tuple. No digit is lost, so rows that leave take with them exactly what
+digits are kept in a spill. No digit is lost, so rows that leave take with them exactly what
 they brought, whatever came and went between.
 
 `Cell` and `Margin` share a module because the compiler can only inline within one.
 """
 
+from array import array
 from collections.abc import Iterable
+from itertools import chain, zip_longest
 from math import fsum
 from typing import Any
 
@@ -18,7 +20,7 @@ if not cython.compiled:
     from math import log2
 
 # In place of a spill, marks sums under decay. Nothing leaves those, so they may round.
-FADED = "faded"
+FADED = b"faded"
 MAX_ROWS = 2**53
 TABLED = 65536
 WHOLE_TERMS = [whole * log2(whole) if whole else 0.0 for whole in range(TABLED)]
@@ -81,7 +83,7 @@ class Cell:
         self.rows = 0
         self.weighted = 0
         self.hi = self.lo = self.square_hi = self.square_lo = 0.0
-        self.spill: Any = None
+        self.spill: bytes | None = None  # as bytes, it spares each cell a garbage collector header
         self.term = 0.0  # this cell's share of a Margin's sum
 
     def units(self) -> int:
@@ -164,13 +166,15 @@ class Cell:
     def _parts(self, sign: int) -> tuple[list[float], list[float]]:
         weight = [sign * self.hi, sign * self.lo]
         square = [sign * self.square_hi, sign * self.square_lo]
-        if type(self.spill) is tuple:
-            weight += [sign * part for part in self.spill[0]]
-            square += [sign * part for part in self.spill[1]]
+        if self.spill is not None and self.spill is not FADED:
+            parts = [sign * part for part in array("d", self.spill)]
+            weight += parts[0::2]
+            square += parts[1::2]
         return weight, square
 
     def _set_parts(self, weight: tuple[float, ...], square: tuple[float, ...]) -> None:
-        self.spill = (weight[2:], square[2:]) if len(weight) + len(square) > 4 else None
+        rest = zip_longest(weight[2:], square[2:], fillvalue=0.0)
+        self.spill = array("d", chain.from_iterable(rest)).tobytes() or None
         self.hi, self.lo, self.square_hi, self.square_lo = weight[:2] + square[:2]
 
     def scaled(self, factor: float) -> "Cell":

@@ -1,4 +1,3 @@
-# cython: no_gc=True
 """One row of a contingency table: the labels seen under one branch."""
 
 from typing import Any
