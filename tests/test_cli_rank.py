@@ -109,6 +109,7 @@ REFUSED = {
     "units": ("x,play\n" + "".join(f"{i} kg,no\n" for i in range(20)), ["'0 kg'", "no units"]),
     "currency": ("x,play\n" + "".join(f"USD {i}.50,no\n" for i in range(20)), ["'USD 0.50'"]),
     "two spellings of a number": ("x,play\n1,1\n2,1.0\n", ["'1' and '1.0'"]),
+    "two forms of an accent": ("x,play\n\u00e9,no\ne\u0301,no\n", ["Unicode form"]),
     "repeated header": ("x,play\nu,no\n" * 2, ["header is repeated"]),
     "letter case": (with_cell(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
     "short row": (text() + "sun,1\n", ["line 44 has fewer cells"]),

@@ -143,13 +143,14 @@ class Cells:
             first, second = self.values.filter(pc.equal(lowered, clash)).to_pylist()[:2]
             raise UserError(
                 f"column {self.name!r} has {first!r} and {second!r}, which differ only in letter "
-                "case or a final .0: pass --case fold to count them as one, "
+                "case, Unicode form or a final .0: pass --case fold to count them as one, "
                 "or --case keep to keep them apart"
             )
 
 
 def _folded(values: Any) -> Any:
-    return pc.replace_substring_regex(pc.utf8_lower(values), r"^(-?\d+)\.0+$", r"\1")
+    lowered = pc.utf8_lower(pc.utf8_normalize(values, "NFKD"))
+    return pc.replace_substring_regex(lowered, r"^(-?\d+)\.0+$", r"\1")
 
 
 def _tidied(column: Any) -> Any:
