@@ -114,3 +114,12 @@ def test_the_series_for_large_cells_agrees_with_the_whole_sum():
         )
     adjusted = tracker_of(table.tolist()).adjusted_gain()
     assert adjusted == pytest.approx(-expected / table.sum(), abs=1e-12)
+
+
+def test_decay_scores_as_explicit_weights_do_just_after_a_rescale():
+    branches, labels = np.random.default_rng(2).integers(2, size=(2, 330))
+    faded, weighted = sg.SplitGainTracker(half_life=10), sg.SplitGainTracker()
+    faded.update_many(branches, labels)
+    weighted.update_many(branches, labels, w=2 ** (np.arange(-329, 1) / 10))
+    assert faded.evidence() == pytest.approx(weighted.evidence(), abs=1e-9)
+    assert faded.adjusted_gain() == pytest.approx(weighted.adjusted_gain(), abs=1e-9)

@@ -55,6 +55,11 @@ def test_one_change_gives_one_alarm_wherever_it_falls(lead):
     assert [change.started_at for change in changes] == pytest.approx([lead, lead + 1000], abs=16)
 
 
+def test_bursts_are_not_changes():
+    labels = steady(np.random.default_rng(8), shares(2), 20_000, repeat=0.9)
+    assert sg.LabelMonitor().update_many(labels) == []
+
+
 def test_positions_count_missing_labels():
     monitor = sg.LabelMonitor()
     [change] = monitor.update_many(["a", None, math.nan] * 800 + ["b"] * 16)
