@@ -23,7 +23,6 @@ def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any
     `w` and `t` may each be one value for all the rows.
     """
     columns = {}
-    lengths = set()
     for name, source in sources.items():
         columns[name] = source if type(source) is Frame else read_column(name, source)
     if w is not None and isinstance(w, Iterable) and getattr(w, "ndim", 1) > 0:
@@ -32,8 +31,7 @@ def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any
         w = checked_weight(w[()] if isinstance(w, np.ndarray) else w)
     if t is not None and isinstance(t, Iterable):
         columns["t"] = read_column("t", t)
-    for column in columns.values():
-        lengths.add(len(column) if hasattr(column, "__len__") else -1)
+    lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}
     if -1 in lengths or (row_by_row and max(lengths) > CHUNK_ROWS):
         return ((_assemble(piece, w, t), more) for piece, more in chunks(columns))
     if len(lengths) > 1:

@@ -55,7 +55,8 @@ def read_frame(source: Any) -> Any:
     for name, values in source.items():
         if isinstance(values, (str, bytes)):
             raise TypeError(f"column {name!r} must hold a value per row, got {shown(values)}")
-        columns[name] = stored(read_column(f"column {name!r}", values))
+        column = read_column(f"column {name!r}", values)
+        columns[name] = list(column) if isinstance(column, Iterator) else column
         if _is_from_frame_library(values):
             from streamgain._columns.series import is_categorical
 
@@ -66,11 +67,6 @@ def read_frame(source: Any) -> Any:
 
 def is_table(source: Any) -> bool:
     return _is_from_frame_library(source) and len(getattr(source, "shape", ())) == 2
-
-
-def stored(column: Any) -> Any:
-    """A column that has a length."""
-    return list(column) if isinstance(column, Iterator) else column
 
 
 def _is_from_frame_library(source: object) -> bool:

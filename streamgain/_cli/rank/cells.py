@@ -59,7 +59,7 @@ class Cells:
             text = next(iter(texts))
             if self._sample_is_numeric():
                 raise self._stray(text, "")
-            if numbers.total() >= texts.total() or len(numbers) > len(texts):
+            if _mostly_numbers(numbers, texts):
                 note(f"read {self.name!r} as categories: it mixes a few numbers with {text!r}")
 
     def has_own_name(self) -> bool:
@@ -85,7 +85,7 @@ class Cells:
         is_scale = len(numbers) <= 10 and not dressed and min(texts.values(), default=0) >= 10
         if is_scale and 4 * texts.total() >= 0.8 * numbers.total():
             return False
-        return numbers.total() >= texts.total() or len(numbers) > len(texts)
+        return _mostly_numbers(numbers, texts)
 
     def _check_for_units(self) -> None:
         """Refuse measurements such as 12 kg or USD 4.50, but not names such as user 12."""
@@ -146,6 +146,11 @@ class Cells:
                 "case, Unicode form or a final .0: pass --case fold to count them as one, "
                 "or --case keep to keep them apart"
             )
+
+
+def _mostly_numbers(numbers: Counter[str], texts: Counter[str]) -> bool:
+    """By rows, or by distinct values."""
+    return numbers.total() >= texts.total() or len(numbers) > len(texts)
 
 
 def _folded(values: Any) -> Any:
