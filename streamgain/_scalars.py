@@ -21,8 +21,8 @@ def is_missing(value: Any) -> bool:
     if kind is str or kind is int or kind is bool or kind is tuple:
         return False
     if kind is float:
-        number = value
-        return bool(number != number)
+        number: float = value
+        return number != number
     if value is None:
         return True
     differs = value != value
@@ -41,7 +41,17 @@ def is_number(value: object) -> bool:
 
 def is_quantity(value: object) -> bool:
     """Whether a value is a real number other than a bool."""
-    return is_number(value) and not isinstance(value, (bool, np.bool_))
+    return is_number(value) and type(value) is not bool and not isinstance(value, np.bool_)
+
+
+def as_float(value: Any) -> float:
+    """A number as thresholds see it. The sum makes -0.0 the same as 0.0."""
+    if not is_number(value):
+        raise TypeError(f"must be a number, got {shown(value)}")
+    try:
+        return float(value) + 0.0
+    except OverflowError:
+        raise ValueError(f"must be within the range of a float, got {shown(value)}") from None
 
 
 def checked_weight(w: Any) -> float:
@@ -63,6 +73,8 @@ def is_weight(weight: float) -> bool:
 
 def checked_count(name: str, value: Any, least: int = 0) -> int:
     """Return a whole number from `least` to 2**53 as an int, or raise."""
+    if type(value) is int and least <= value <= 2**53:
+        return value
     if not is_quantity(value):
         raise TypeError(f"{name} must be a whole number, got {shown(value)}")
     if not least <= value <= 2**53 or not (isinstance(value, Integral) or value == int(value)):
@@ -82,7 +94,7 @@ def checked_number(name: str, value: Any, above: Any, below: Any, closed: bool =
 
 def bits_per_unit(base: Any) -> float:
     """How many bits make one unit of the logarithm's `base`."""
-    return log2(checked_number("base", base, 1, inf))
+    return 1.0 if type(base) is int and base == 2 else log2(checked_number("base", base, 1, inf))
 
 
 def check_hashable(name: str, value: object) -> None:

@@ -19,9 +19,10 @@ settings.load_profile("quick")
 
 def pytest_sessionstart():
     package = Path(sg.__file__).parent
-    for built in package.rglob("*.so"):
-        source = built.with_name(built.name.partition(".")[0] + ".py")
-        if "site-packages" not in package.parts and source.stat().st_mtime > built.stat().st_mtime:
+    for declarations in package.rglob("*.pxd") if "site-packages" not in package.parts else ():
+        source = declarations.with_suffix(".py")
+        builds = source.parent.glob(f"{source.stem}.*.so")
+        if any(source.stat().st_mtime > built.stat().st_mtime for built in builds):
             pytest.exit(f'{source} is newer than its build: run pip install -e ".[dev]"')
     # The processes that tests start must import the same copy, compiled or not.
     os.environ["PYTHONPATH"] = str(package.parent)

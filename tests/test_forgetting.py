@@ -1,5 +1,6 @@
 """Windows and decay: their edges, their clocks and their memory."""
 
+import copy
 import gc
 import tracemalloc
 from datetime import UTC, datetime, timedelta, timezone
@@ -116,6 +117,22 @@ def test_a_label_is_dropped_under_two_to_the_minus_sixty():
     assert h.counts.keys() == {"b"}
 
 
+def test_a_missing_value_counts_until_it_has_faded():
+    t = sg.ThresholdGainTracker(half_life=1)
+    t.update_many([None] + [1.0] * 40, "b" + "a" * 40)
+    assert t.get() == pytest.approx(stats.entropy([2.0**-40, 2], base=2), rel=1e-3, abs=0)
+    t.update_many([1.0] * 21, "a" * 21)
+    assert t.best().missing == {}
+
+
+def test_faded_buckets_do_not_pass_for_missing_values():
+    values = np.random.default_rng(0).random(2000)
+    parts = [sg.ThresholdGainTracker(half_life=7 * SECOND) for _ in "ab"]
+    for start, part in enumerate(parts):
+        part.update_many(values, values > 0.5, t=np.arange(2000) + 0.3 * start)
+    assert [copy.copy(t).best().missing for t in (*parts, sum(parts))] == [{}] * 3
+
+
 def peak_bytes(action):
     gc.collect()
     tracemalloc.start()
@@ -142,4 +159,4 @@ def test_forgotten_rows_are_freed(new, row, settings):
         for i in range(rows):
             tracker.update(*row(i))
 
-    assert peak_bytes(lambda: stream(4000)) < 1.5 * peak_bytes(lambda: stream(1000))
+    assert peak_bytes(lambda: stream(8000)) < 1.5 * peak_bytes(lambda: stream(2000))

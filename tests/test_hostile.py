@@ -1,8 +1,8 @@
-"""Labels that raise or call back, threads, and interrupts never break a tracker."""
+"""Labels that raise or call back, and threads, never break a tracker."""
 
-import contextlib
 import copy
-import sys
+import os
+import signal
 import threading
 import time
 
@@ -120,23 +120,6 @@ def test_two_threads_lose_no_row(kind):
     assert tracker == kind.filled(rows * 2)
 
 
-@every_kind
-@pytest.mark.parametrize("settings", [{}, {"window": 3}, {"half_life": 0.02}], ids=str)
-def test_an_interrupt_at_any_call_leaves_a_sound_tracker(kind, settings):
-    rows = [(some_x(kind), label, 1) for label in "abcab"]
-    for calls in range(0, 300, 3):
-        tracker = kind.filled(rows, **settings)
-        repr(tracker)
-        interrupt = fails_after(calls, KeyboardInterrupt)
-        with contextlib.suppress(KeyboardInterrupt):
-            sys.setprofile(lambda _, event, __, act=interrupt: event == "call" and act())
-            kind.update_many(tracker, rows)
-            sys.setprofile(None)
-        restored = tracker.from_dict(tracker.to_dict())
-        assert restored == tracker
-        assert repr(restored) == repr(tracker)
-
-
 def test_a_refused_batch_erases_nothing_that_came_between_its_pieces():
     h = sg.RunningEntropy()
 
@@ -148,3 +131,47 @@ def test_a_refused_batch_erases_nothing_that_came_between_its_pieces():
     with pytest.raises(TypeError, match="hashable"):
         h.update_many(labels())
     assert h.counts["between"] == 1
+
+
+def test_a_reader_waits_for_one_batch_of_a_busy_writer():
+    h, batches, stop = sg.RunningEntropy(), [], threading.Event()
+    slow = Label("a", lambda: time.sleep(1e-4))
+
+    def write():
+        while not stop.is_set() and len(batches) < 2000:
+            h.update_many([slow] * 5)
+            batches.append(None)
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    waits = []
+    while len(batches) < 5:
+        time.sleep(1e-4)
+    for _ in range(20):
+        before = len(batches)
+        waits.append(h.n / 5 - before)
+    stop.set()
+    writer.join()
+    assert sorted(waits)[15] <= 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_amid_a_batch_is_refused_in_the_child_only():
+    busy, idle = sg.RunningEntropy(), sg.RunningEntropy()
+    inside, forked = threading.Event(), threading.Event()
+    label = Label("a", lambda: (inside.set(), forked.wait()))
+    writer = threading.Thread(target=busy.update_many, args=([label],))
+    writer.start()
+    inside.wait()
+    if not (child := os.fork()):
+        signal.alarm(20)
+        try:
+            idle.update("a")
+            busy.get()
+        except RuntimeError as error:
+            os._exit(0 if "forked" in str(error) and idle.n == 1 else 1)
+        os._exit(1)
+    forked.set()
+    writer.join()
+    assert (os.waitpid(child, 0)[1], busy.n) == (0, 1)

@@ -3,6 +3,7 @@
 import copy
 import json
 import pickle
+import random
 from datetime import timedelta
 
 import mpmath
@@ -18,6 +19,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from kinds import every_kind
+
+import streamgain as sg
 
 SECONDS = timedelta(seconds=8)
 FORGETTING = [
@@ -165,3 +168,23 @@ def test_scaling_all_weights_changes_no_score(kind, factor, data):
     if hasattr(plain, "evidence"):
         assert tracker.evidence() == pytest.approx(plain.evidence(), abs=1e-9)
         assert tracker.adjusted_gain() == pytest.approx(plain.adjusted_gain(), abs=1e-9)
+
+
+@every_kind
+@pytest.mark.parametrize("forgetting", [{}, {"window": 60}, {"half_life": 1.5}], ids=str)
+def test_labels_that_come_and_go_between_reads(kind, forgetting):
+    """Long enough for cells to be swept out and used again, and for a grid to change shape."""
+    rng, tracker, rows = random.Random(0), kind.new(**forgetting), []
+    for step in range(12):
+        for _ in range(rng.choice([3, 150])):
+            x = rng.choice([None, 1, 2, 3])
+            x = {"size": x} if kind.new is sg.FeatureRanker else x
+            rows.append(
+                (x, 9 * step + rng.randrange(25), rng.choice([1, 2, 10 ** rng.uniform(-9, 12)]))
+            )
+            kind.update(tracker, rows[-1])
+        kind.check(
+            tracker, weighted_as_of(0, rows, None, **forgetting)[-300 if forgetting else 0 :]
+        )
+        while not forgetting and len(rows) > 10:
+            kind.revert(tracker, rows.pop(rng.randrange(len(rows))))

@@ -265,3 +265,45 @@ def test_the_hoeffding_bound_widens_with_the_classes():
     ranker = filled({"x": list("uuvv" * 25)}, "abcd" * 25)
     bound = 2 * math.sqrt(math.log(1e7) / 200)
     assert f"bound {bound:.4g}" in ranker.hoeffding_check().reason
+
+
+@pytest.mark.parametrize("values", [("n/a", 1.0, 2.0, 3.0, 4.0), (0.0, "u", "v", "w", "x")])
+@pytest.mark.parametrize("forgetting", [{"window": 4}, {"window": timedelta(seconds=4)}], ids=str)
+def test_a_feature_that_leaves_the_window_amid_a_batch_comes_back_as_another_kind(
+    values, forgetting
+):
+    rows = [{"x": values[0]}, {}, {}, {}, {}] + [{"x": value} for value in values[1:]]
+    loop, batch = sg.FeatureRanker(**forgetting), sg.FeatureRanker(**forgetting)
+    for t, (x, y) in enumerate(zip(rows, "aaaaaabab", strict=True)):
+        loop.update(x, y, t=t)
+    batch.update_many(rows, "aaaaaabab", t=range(9))
+    assert batch == loop
+    assert batch.ranking()[0].gain == pytest.approx(0.311 if values[0] else 1, abs=1e-3)
+
+
+def test_a_row_goes_to_the_branch_that_counted_it():
+    values = np.array([16777218, 16777220], np.float32)
+    decision = filled({"x": values}, "ab").hoeffding_check()
+    assert [decision.branch_of({"x": value}) for value in values] == ["left", "right"]
+
+
+def test_an_overflow_fades_with_its_rows():
+    settings = {"half_life": 2, "max_categories": 5}
+    ranker = filled({"x": list("abcdefgh")}, "abababab", **settings)
+    assert ranker.ranking()[0].gain is None
+    later = {"x": list("uvv" * 200)}, "abb" * 200
+    ranker = copy.copy(ranker)
+    ranker.update_many(*later)
+    assert ranker.ranking() == [pytest.approx(filled(*later, **settings).ranking()[0])]
+
+
+def test_a_new_label_inherits_nothing_from_the_one_whose_slot_it_takes():
+    ranker = filled([{}] * 602, [*range(200)] * 3 + ["a", "b"])
+    ranker.ranking()
+    for label in [*range(200)] * 3:
+        ranker.revert({}, label)
+    for _ in range(1000):  # until a sweep
+        ranker.update({}, 0), ranker.revert({}, 0)
+    for labels in range(3, 300):
+        assert ranker.parent_entropy == pytest.approx(math.log2(labels - 1))
+        ranker.update({}, -labels)

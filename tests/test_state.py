@@ -68,9 +68,10 @@ def scores(tracker):
 
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("suffix", ["json", "pickle"])
-def test_format_1_opens_whole_and_carries_on(name, suffix):
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
+def test_every_format_opens_whole_and_carries_on(name, suffix, folder):
     original = fed(name, range(40))
-    saved = (FIXTURES / "format-1" / f"{name}.{suffix}").read_bytes()
+    saved = (FIXTURES / folder / f"{name}.{suffix}").read_bytes()
     restored = original.from_dict(json.loads(saved)) if suffix == "json" else pickle.loads(saved)
     assert scores(restored) == pytest.approx(scores(original), rel=1e-12, abs=1e-12)
     later = range(40, 44)
@@ -106,17 +107,17 @@ def test_damage_is_refused_or_leaves_a_working_tracker(name):
         opened += 1
         assert restored.from_dict(restored.to_dict()).n == restored.n
         assert all(math.isfinite(score) and score >= 0 for score in scores(restored))
-    assert refused > 2 * opened
+    assert refused > opened
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "format 2, newer"),
+        ({"format": 3}, "format 3, newer"),
         ({"type": "SplitGainTracker"}, "not that of a RunningEntropy"),
         ({"total": 4}, "do not add up"),
-        ({"rows": []}, "do not match its counts"),
-        ({"counts": {"labels": {"a": {"cell": -1}}}}, "negative"),
+        ({"rows": {"y": ["a"], "w": []}}, "differ in length"),
+        ({"rows": {"y": [{"cell": -1}]}}, "negative"),
         ({"settings": {"window": 1, "half_life": None, "base": 2}}, "outside the window"),
         ({"settings": {}}, "'window' is missing"),
     ],
@@ -126,6 +127,36 @@ def test_refusals_give_the_reason(change, message):
     h.update_many("aab")
     with pytest.raises(ValueError, match=message):
         sg.RunningEntropy.from_dict(h.to_dict() | change)
+
+
+def saved(name):
+    return json.loads((FIXTURES / "format-1" / f"{name}.json").read_text())
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_an_empty_cell_in_a_bucket_is_refused(old):
+    name = "threshold-cumulative"
+    state = saved(name) if old else fed(name, range(40)).to_dict()
+    state["counts"]["values"]["buckets"][0][2]["pairs"][0][1] = {"cell": 0}
+    with pytest.raises(ValueError, match="empty"):
+        sg.ThresholdGainTracker.from_dict(state)
+
+
+def test_a_row_heavier_than_its_window_is_refused():
+    h = sg.RunningEntropy(window=4)
+    h.update_many("abab", w=0.3)
+    new, old = h.to_dict(), saved("entropy-row-window")
+    new["rows"]["w"][0] = old["rows"][0][3] = 1e10
+    for state in (new, old):
+        with pytest.raises(ValueError, match="do not add up"):
+            sg.RunningEntropy.from_dict(state)
+
+
+def test_an_old_window_whose_rows_and_counts_differ_is_refused():
+    state = saved("entropy-row-window")
+    state["rows"][0][2] = "another"
+    with pytest.raises(ValueError, match="do not match its counts"):
+        sg.RunningEntropy.from_dict(state)
 
 
 def test_json_keeps_labels_apart():

@@ -85,9 +85,9 @@ def test_the_threshold_separates_any_two_floats(low, high):
 
 
 def test_one_value_has_no_cut():
-    assert filled([0.0, -0.0], "ab").best() == (None, 0.0, {"a": 1, "b": 1}, {}, {}, True)
-    assert filled([1, None], "ab").best() == (None, 1.0, {"a": 1}, {}, {"b": 1}, True)
-    assert sg.ThresholdGainTracker().best() == (None, 0.0, {}, {}, {}, True)
+    assert filled([0.0, -0.0], "ab").best() == (None, 0.0, {"a": 1, "b": 1}, {}, {}, True, 0)
+    assert filled([1, None], "ab").best() == (None, 1.0, {"a": 1}, {}, {"b": 1}, True, 0)
+    assert sg.ThresholdGainTracker().best() == (None, 0.0, {}, {}, {}, True, 0)
 
 
 def test_the_lowest_of_equal_cuts_wins():
@@ -122,6 +122,7 @@ def test_coarse_buckets_lose_little_and_report_a_true_gain(shape, order):
         tracker = (filled if order == "batch" else looped)(values, labels)
     cut = tracker.best()
     assert len(tracker.to_dict()["counts"]["values"]["buckets"]) <= 1024
+    assert cut.uncertain == 0
     assert cut.gain == pytest.approx(gain_at(values, labels, cut.threshold), abs=1e-12)
     assert cut.gain > gain_at(values, labels, boundary) - 0.01
 

@@ -16,10 +16,11 @@ from streamgain._columns.weights import checked_weights
 from streamgain._scalars import checked_weight
 
 
-def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any:
-    """`(x, y, weights, times)`, or an iterator of `(such a piece, whether more may follow)`.
+def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool, held: int) -> Any:
+    """`(x, y, weights, times)`, or an iterator of `(such a part, whether more may follow)`.
 
-    Pieces bound the memory of iterators, and of columns that will be walked `row_by_row`.
+    Parts bound the memory of iterators, and of columns that will be walked `row_by_row`. They
+    are long beside the rows and cells already `held`, so that one copy of those costs little.
     `w` and `t` may each be one value for all the rows.
     """
     columns = {}
@@ -32,8 +33,9 @@ def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool) -> Any
     if t is not None and isinstance(t, Iterable):
         columns["t"] = read_column("t", t)
     lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}
-    if -1 in lengths or (row_by_row and max(lengths) > CHUNK_ROWS):
-        return ((_assemble(piece, w, t), more) for piece, more in chunks(columns))
+    size = max(CHUNK_ROWS, 4 * held)
+    if -1 in lengths or (row_by_row and max(lengths) > size):
+        return ((_assemble(part, w, t), more) for part, more in chunks(columns, size))
     if len(lengths) > 1:
         check_lengths({name: len(column) for name, column in columns.items()})
     return _assemble(columns, w, t)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -86,21 +86,19 @@ def check_lengths(lengths: dict[str, int]) -> None:
         raise ValueError(f"columns differ in length: {found}")
 
 
-def chunks(columns: dict[str, Any]) -> Iterator[tuple[dict[str, Any], bool]]:
-    """Aligned pieces of the columns, each with whether another piece may follow."""
-    start = 0
-    while True:
-        pieces = {name: _piece(column, start) for name, column in columns.items()}
-        check_lengths({name: start + len(piece) for name, piece in pieces.items()})
-        size = len(next(iter(pieces.values())))
-        if size:
-            yield pieces, size == CHUNK_ROWS
-        if size < CHUNK_ROWS:
+def chunks(columns: dict[str, Any], size: int) -> Iterator[tuple[dict[str, Any], bool]]:
+    """Aligned parts of the columns, each with whether another part may follow."""
+    for start in count(0, size):
+        parts = {name: _part(column, start, size) for name, column in columns.items()}
+        check_lengths({name: start + len(part) for name, part in parts.items()})
+        rows = len(next(iter(parts.values())))
+        if rows:
+            yield parts, rows == size
+        if rows < size:
             return
-        start += size
 
 
-def _piece(column: Any, start: int) -> Any:
+def _part(column: Any, start: int, size: int) -> Any:
     if isinstance(column, (list, Column, Frame)):
-        return column[start : start + CHUNK_ROWS]
-    return list(islice(column, CHUNK_ROWS))
+        return column[start : start + size]
+    return list(islice(column, size))

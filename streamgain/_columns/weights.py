@@ -34,5 +34,5 @@ def amounts_by_code(codes: Any, size: int, weights: Any) -> list[Cell]:
     for row in range(min(len(codes), len(weights))):
         if weights[row] > 0:
             amount = amounts[codes[row]]
-            amount.absorb(scratch.set_row(weights[row], False))
+            amount.add(scratch.one_row(weights[row], False), 1)
     return amounts

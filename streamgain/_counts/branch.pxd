@@ -2,29 +2,32 @@ cimport cython
 
 from streamgain._cell cimport Cell
 
+@cython.final
 cdef class Label(Cell):
     cdef Py_ssize_t slot
-    cdef double left, right, cut_terms
 
+@cython.final
 cdef class Pair(Cell):
     cdef Label label
+    cdef Cell branch
 
-cdef class Branch(Cell):
-    cdef Pair first, second
-    cdef dict[Label, Pair] others
+@cython.final
+cdef class Branch:
+    cdef Cell total
+    cdef list[Pair] table
+    cdef Py_ssize_t size
 
-    @cython.final
+    @cython.locals(pair=Pair)
+    cdef inline Py_ssize_t _place(self, Label label) except -1
     cdef Pair find(self, Label label)
-    @cython.final
-    cdef Pair open(self, Label label)
-    cdef Pair _create(self, Label label)
-    cdef int close(self, Pair pair) except -1
-    @cython.final
-    cdef count(self, Label label, Cell amount)
-    cdef int uncount(self, Label label, Cell amount) except -1
-    cdef bint has(self, Label label, Cell amount) except -1
-    cdef int count_branch(self, Branch other) except -1
+    cdef inline Pair open(self, Label label)
+    @cython.locals(pair=Pair)
+    cdef Pair _open_elsewhere(self, Label label)
+    @cython.locals(length=Py_ssize_t)
+    cdef int _fill(self, list[Pair] pairs) except -1
+    cdef int count(self, Label label, Cell amount) except -1
     cdef list[Pair] pairs(self)
-    cdef dict state(self, dict keys, double scale, double floor)
-    cdef int count_state(self, dict state, dict labels) except -1
-    cdef Branch without(self, Branch part)
+    cdef Py_ssize_t sweep(self) except -1
+    cdef list[Pair] fade(self, double factor, double floor)
+    cdef dict state(self, dict keys)
+

@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, nonecheck=False
 """One row of a contingency table: the labels seen under one branch."""
 
 from typing import Any
@@ -5,123 +6,99 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell
+    from streamgain._cell import Cell, Snapshot
+
+Keys = dict[Any, Any]  # from cell to the label or value that it counts
+BranchState = dict[Any, "Snapshot"]
 
 
 class Label(Cell):
-    """A label's total. Branches know it by identity, so they never call a label's own methods."""
+    """A label's total, with the small number by which branches and buckets know it."""
 
-    def __init__(self) -> None:
+    def __init__(self, slot: int) -> None:
         Cell.__init__(self)
-        self.slot = -1  # its row in the numeric features' tables, if it has one
-        # Scratch for the threshold scan: this label's weight on each side, and their terms.
-        self.left = self.right = self.cut_terms = 0.0
+        self.slot = slot
 
 
 class Pair(Cell):
-    """The rows of one label in one branch."""
+    """The rows of one label in one branch. It knows the totals of both."""
 
-    def __init__(self, label: Label) -> None:
-        Cell.__init__(self)
-        self.label = label
+    def __init__(self, label: Label, branch: Cell) -> None:
+        self.rows, self.weights, self.term = 0, None, 0.0
+        self.label, self.branch = label, branch
 
 
-class Branch(Cell):
-    """A branch's total and its pairs. The first two pairs need no dict, which saves 200 bytes."""
+class Branch:
+    """A total and its pairs, in a hash table keyed by the labels' slots.
+
+    That is several times quicker and smaller than a dict, and runs none of a label's own code.
+    Bounds checks are off: the table's length is a power of two, by which every index is masked.
+    """
 
     def __init__(self) -> None:
-        Cell.__init__(self)
-        self.first: Pair | None = None
-        self.second: Pair | None = None
-        self.others: dict[Label, Pair] | None = None
+        self.total = Cell()
+        self.table: list[Pair | None] = [None, None]
+        self.size = 0
 
-    def find(self, label: Label) -> Any:
-        """The label's pair, or None."""
-        if self.first is not None and self.first.label is label:
-            return self.first
-        if self.second is not None and self.second.label is label:
-            return self.second
-        return None if self.others is None else self.others.get(label)
+    def _place(self, label: Label) -> int:
+        """Where the label's pair is, or the empty place where it belongs."""
+        mask = len(self.table) - 1
+        place = label.slot & mask
+        while (pair := self.table[place]) is not None and pair.label is not label:
+            place = (5 * place + 1) & mask
+        return place
 
-    def open(self, label: Label) -> Any:
+    def find(self, label: Label) -> Pair | None:
+        return self.table[self._place(label)]
+
+    def open(self, label: Label) -> Pair:
         """The label's pair, made if need be."""
-        pair = self.find(label)
-        return self._create(label) if pair is None else pair
+        pair = self.table[label.slot & (len(self.table) - 1)]
+        return pair if pair is not None and pair.label is label else self._open_elsewhere(label)
 
-    def _create(self, label: Label) -> Pair:
-        pair = Pair(label)
-        if self.first is None:
-            self.first = pair
-        elif self.second is None:
-            self.second = pair
-        elif self.others is None:
-            self.others = {label: pair}
+    def _open_elsewhere(self, label: Label) -> Pair:
+        if (pair := self.find(label)) is not None:
+            return pair
+        pair = Pair(label, self.total)
+        if 4 * (self.size + 1) > 3 * len(self.table):
+            self._fill([*self.pairs(), pair])
         else:
-            self.others[label] = pair
+            self.table[self._place(label)] = pair
+            self.size += 1
         return pair
 
-    def close(self, pair: Pair) -> None:
-        """Free the pair if it is empty."""
-        if not pair.rows:
-            if pair is self.first:
-                self.first = None
-            elif pair is self.second:
-                self.second = None
-            elif self.others is not None:
-                del self.others[pair.label]
-                self.others = self.others or None
+    def _fill(self, pairs: list[Pair]) -> None:
+        length = 2
+        while 4 * len(pairs) > 3 * length:
+            length *= 2
+        self.table, self.size = [None] * length, len(pairs)
+        for pair in pairs:
+            self.table[self._place(pair.label)] = pair
 
     def count(self, label: Label, amount: Cell) -> None:
-        self.open(label).absorb(amount)
-        self.absorb(amount)
-
-    def uncount(self, label: Label, amount: Cell) -> None:
-        pair = self.find(label)
-        pair.release(amount)
-        self.release(amount)
-        self.close(pair)
-
-    def has(self, label: Label, amount: Cell) -> bool:
-        """Whether `amount` can be uncounted."""
-        pair = self.find(label)
-        return pair is not None and bool(pair.holds(amount))
-
-    def count_branch(self, other: "Branch") -> None:
-        """Count all the rows of another branch."""
-        if other.first is not None:
-            self.open(other.first.label).absorb(other.first)
-        if other.second is not None:
-            self.open(other.second.label).absorb(other.second)
-        if other.others is not None:
-            for pair in other.others.values():
-                self.open(pair.label).absorb(pair)
-        self.absorb(other)
-
-    def without(self, part: "Branch") -> "Branch":
-        """A new branch of the rows that are not in `part`."""
-        rest = Branch()
-        rest.count_branch(self)
-        for pair in part.pairs():
-            rest.uncount(pair.label, pair)
-        return rest
+        self.open(label).add(amount, 1)
+        self.total.add(amount, 1)
 
     def pairs(self) -> list[Pair]:
-        found = [] if self.others is None else list(self.others.values())
-        if self.second is not None:
-            found.insert(0, self.second)
-        if self.first is not None:
-            found.insert(0, self.first)
-        return found
+        """Empty ones included."""
+        return [pair for pair in self.table if pair is not None]
 
-    def state(self, keys: dict[Label, Any], scale: float, floor: float) -> dict[Any, Cell]:
-        """Scaled copies of the pairs that then weigh more than `floor`, by the labels' `keys`."""
-        state = {}
+    def sweep(self) -> int:
+        """As `Counts.sweep`."""
+        live = [pair for pair in self.table if pair is not None and pair.rows]
+        if self.size > 2 * len(live):
+            self._fill(live)
+        return self.size
+
+    def fade(self, factor: float, floor: float) -> list[Pair]:
+        """Scale the weights. Return the pairs that are now to be dropped."""
+        self.total.fade(factor)
+        faint = []
         for pair in self.pairs():
-            if pair.weight() * scale > floor and pair.label in keys:
-                state[keys[pair.label]] = pair.scaled(scale)
-        return state
+            pair.fade(factor)
+            if pair.rows and (pair.weight() <= floor or not pair.label.rows):
+                faint.append(pair)
+        return faint
 
-    def count_state(self, state: dict[Any, Cell], labels: dict[Any, Label]) -> None:
-        """Count the pairs of a `state`."""
-        for key, amount in state.items():
-            self.count(labels[key], amount)
+    def state(self, keys: Keys) -> BranchState:
+        return {keys[pair.label]: pair.copy() for pair in self.pairs() if pair.rows}

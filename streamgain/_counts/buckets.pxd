@@ -1,40 +1,59 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.math cimport INFINITY as inf, NAN as nan
+from libc.stdint cimport int64_t, uint64_t
 
-from streamgain._cell cimport Cell, unit_rows
-from streamgain._counts.branch cimport Label
-from streamgain._counts.grid cimport COUNTS, GREATEST, Grid, LEAST, WEIGHT
+from streamgain._cell cimport Cell
+from streamgain._counts.branch cimport Branch, Label
+from streamgain._counts.grid cimport Grid, ROWS, WEIGHT
 
-cdef double PURE_DISCOUNT
-cdef Py_ssize_t QUEUE_ROWS
-
-cdef class Queue:
-    cdef double[::1] values
-    cdef uint8_t[::1] slots
-    cdef int64_t[::1] found
-    cdef Py_ssize_t size
+cdef Py_ssize_t LEAST, GREATEST, BIN, QUEUE_ROWS
+cdef double PURE_DISCOUNT, CROWDING
 
 @cython.final
-cdef class Buckets(Grid):
-    cdef Py_ssize_t max_bins, arrivals, misses
+cdef class Buckets:
+    cdef Grid grid
+    cdef object array
+    cdef double[:, ::1] ranges
+    cdef list strays
+    cdef Py_ssize_t max_bins, used, ordered, vacant, queued
     cdef bint exact
-    cdef Queue queue
+    cdef double weight
+    cdef double[32] values, weights
+    cdef int[32] slots, found
 
-    cdef int add(self, double value, Label label, Cell amount) except -1
-    @cython.locals(size=Py_ssize_t, value=double, bucket=Py_ssize_t)
-    cdef int _count_queue(self, Queue queue) except -1
-    cdef int _sort_if_worthwhile(self) except -1
-    @cython.locals(step=Py_ssize_t, row=Py_ssize_t)
-    cdef int add_many(
-        self, const double[:] values, const int64_t[::1] codes, list[Label] labels, const double[:] weights
-    ) except -1
+    cdef int add(self, double value, Py_ssize_t slot, double weight) except -1
+    @cython.locals(size=int, half=int, bucket=int, beyond=bint)
+    cdef void _search(self, Py_ssize_t start, Py_ssize_t stop) noexcept
+    cdef Py_ssize_t position(self, double value) noexcept
+    cdef inline bint _covers(self, Py_ssize_t bucket, double value) noexcept
+    cdef inline Py_ssize_t bin(self, Py_ssize_t bucket) noexcept
+    cdef bins(self)
+    @cython.locals(covered=bint)
+    cdef int _count_queue(self) except -1
+    cdef inline bint _is_crowded(self, Py_ssize_t bucket, double weight, double total) noexcept
+    @cython.locals(cell=Cell)
+    cdef double weight_of(self, Py_ssize_t bucket) except -1
+    cdef double _reach(self, Py_ssize_t bucket) except? -1
+    cdef int _reopen(self, Py_ssize_t bucket) except -1
+    cdef Py_ssize_t _append(self, double least, double greatest) except -1
+    cdef int _vacate(self, Py_ssize_t bucket) except -1
     cdef int flush(self) except -1
-    cdef int add_at_once(self, double value, Label label, Cell amount) except -1
-    @cython.locals(bucket=Py_ssize_t)
-    cdef Py_ssize_t _open(self, double value, Py_ssize_t position) except -1
-    cdef bint _keep_limit(self) except -1
-    cdef int _coarsen(self) except -1
+    cdef int _settle(self) except -1
+    @cython.locals(new=double[:, ::1], order=int64_t[::1], size=Py_ssize_t, bin=Py_ssize_t)
+    @cython.locals(least=double, greatest=double, reach=double)
+    cdef int _rebuild(self) except -1
     @cython.locals(costs=double[::1], bits=uint64_t[:, ::1], stack=uint64_t[:, ::1], weight=double)
     @cython.locals(label=uint64_t, height=uint64_t, gap=Py_ssize_t, depth=Py_ssize_t)
-    cdef _join_costs(self, int64_t[::1] order)
-    cdef int join_overlaps(self) except -1
+    cdef _join_costs(self)
+    @cython.locals(bucket=Py_ssize_t)
+    cdef int _file_strays(self) except -1
+    cdef Py_ssize_t holder(self, double value, Py_ssize_t slot, Cell amount) except -2
+    cdef double take_back(self, double value, Py_ssize_t slot, Cell amount) except? -1
+    @cython.locals(shared=bint)
+    cdef list fade(self, double factor, double floor, list labels)
+    @cython.locals(cell=Cell)
+    cdef int append(self, double least, double greatest, dict cells) except -1
+    @cython.locals(bucket=Py_ssize_t)
+    cdef int merge_appended(self, list strays) except -1
+    cdef dict state(self, dict keys, list labels)
+    cdef Branch totals(self, list labels)

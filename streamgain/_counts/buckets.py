@@ -1,156 +1,215 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
-"""Numbers in a bounded number of buckets.
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, nonecheck=False
+"""Numbers in a bounded number of buckets, each a range of values with a bin of the `Grid`.
 
-Every row lies in the range of its bucket, so the counts on each side of a gap are true counts.
 Buckets are joined only along the binary tree of the floats' leading bits. Joined ranges are
 therefore nested or apart in any two trackers, and a merge never chains them into one.
+
+A shared bucket that values crowd into *reopens*: it shrinks to its least value, and new rows get
+buckets of their own. Its old rows are then *strays*, the only rows that may lie outside their
+bucket's range and so on the wrong side of a cut.
+
+Bounds checks are off: a bucket is an index under `used`, which never passes the array's width.
 """
 
-from array import array
 from typing import Any
 
 import cython
 import numpy as np
 
 if not cython.compiled:
-    from streamgain._cell import Cell, unit_rows
-    from streamgain._counts.branch import Label
-    from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT, Grid
+    from math import inf, nan
 
+    from streamgain._cell import Cell
+    from streamgain._counts.branch import Branch, Label
+    from streamgain._counts.grid import ROWS, WEIGHT, Grid
+
+# The rows of `ranges`.
+LEAST = 0
+GREATEST = 1  # NaN once the bucket is empty
+BIN = 2
+
+QUEUE_ROWS = 32  # looked up together, so that their memory reads overlap
 PURE_DISCOUNT = 1 / 4
-QUEUE_ROWS = 128
+CROWDING = 6.0  # a shared bucket reopens at this many times its even share of the weight
 
 
-class Queue:
-    """Rows of weight 1 that wait to be looked up together, which is several times quicker."""
-
-    def __init__(self) -> None:
-        self.values = array("d", [0.0]) * QUEUE_ROWS
-        self.slots = array("B", [0]) * QUEUE_ROWS
-        self.found = array("q", [0]) * QUEUE_ROWS
-        self.size = 0
-
-
-class Buckets(Grid):
+class Buckets:
     """A bucket for each value until there are `max_bins`; 0 means no limit.
 
-    Call `flush` before reading. When it is called makes no difference to the result.
+    Rows wait in a queue, and new values in unsorted buckets after the `ordered` ones. Call
+    `flush` before reading. When it is called makes no difference to the result.
     """
 
-    def __init__(self, slots: list[Label], max_bins: int) -> None:
-        Grid.__init__(self, slots)
+    def __init__(self, max_bins: int, faded: bool) -> None:
         self.max_bins = max_bins
+        self.grid = Grid(faded)
+        self.array = np.zeros((3, 4))
+        self.ranges: Any = self.array.data
+        self.used = self.ordered = self.vacant = self.queued = 0
         self.exact = True
-        self.arrivals = self.misses = 0
-        self.queue: Any = None
+        self.weight = 0.0  # rounded, so only for choosing buckets
+        # For each bucket that has some: its least value, how far up they may lie, their weight.
+        self.strays: list[tuple[float, float, float]] = []
+        if not cython.compiled:  # compiled, these are C arrays
+            self.values, self.weights = [0.0] * QUEUE_ROWS, [0.0] * QUEUE_ROWS
+            self.slots, self.found = [0] * QUEUE_ROWS, [0] * QUEUE_ROWS
 
-    def add(self, value: float, label: Label, amount: Cell) -> None:
-        """Count one row."""
-        if (
-            self.queue is not None
-            and not amount.weighted
-            and 0 <= label.slot < self.table.shape[0] - COUNTS
-        ):
-            size = self.queue.size
-            self.queue.values[size] = value
-            self.queue.slots[size] = label.slot
-            self.queue.size = size + 1
-            if size + 1 == QUEUE_ROWS:
-                self.flush()
-        else:
-            self.add_at_once(value, label, amount)
+    def add(self, value: float, slot: int, weight: float) -> None:
+        """Count one row. A negative weight removes one from the bucket that covers the value."""
+        row = self.queued
+        self.values[row], self.slots[row], self.weights[row] = value, slot, weight
+        self.queued = row + 1
+        if row + 1 == QUEUE_ROWS:
+            self._count_queue()
 
-    def add_many(self, values: Any, codes: Any, labels: list[Label], weights: Any) -> None:
-        """Count a column, less its NaNs. Row `i` has the label `labels[codes[i]]`."""
-        amount = unit_rows(1)
-        rows = min(len(values), len(codes))
-        # Every 64th row goes first, so that the buckets fit the batch whatever its order.
-        for step in (64, 1):
-            row = 0
-            while row < rows:
-                if values[row] == values[row] and (step > 1 or row & 63):
-                    if weights is not None:
-                        amount.set_row(weights[row], False)
-                    self.add(values[row] + 0.0, labels[codes[row]], amount)
-                row += step
+    def _search(self, start: int, stop: int) -> None:
+        """For some queued values, the last ordered bucket that starts no later, or else 0."""
+        for row in range(start, stop):
+            self.found[row] = 0
+        size = self.ordered
+        while size > 1:
+            half = size >> 1
+            for row in range(start, stop):
+                bucket = self.found[row] + half
+                beyond = self.ranges[LEAST, bucket] > self.values[row]
+                self.found[row] = self.found[row] if beyond else bucket
+            size -= half
 
-    def add_at_once(self, value: float, label: Label, amount: Cell) -> None:
-        """Count any number of rows, past the queue."""
-        self.flush()
-        self._sort_if_worthwhile()
-        self.count(self._open(value, self.position(value)), label, amount)
-        self._keep_limit()
-        # A queue takes 3 kB, so only a busy feature gets one.
-        self.arrivals += 1
-        if self.arrivals == QUEUE_ROWS and self.branches is None:
-            self.queue = Queue()
+    def position(self, value: float) -> int:
+        """`_search` for one value, while the queue is empty."""
+        self.values[0] = value
+        self._search(0, 1)
+        return self.found[0]
+
+    def _covers(self, bucket: int, value: float) -> bool:
+        least: float = self.ranges[LEAST, bucket]
+        return bucket < self.ordered and least <= value <= self.ranges[GREATEST, bucket]
+
+    def bin(self, bucket: int) -> int:
+        return int(self.ranges[BIN, bucket])
+
+    def bins(self) -> Any:
+        return self.array[BIN, : self.used].data
+
+    def _count_queue(self) -> None:
+        size, self.queued = self.queued, 0
+        self._search(0, size)
+        total = self.weight
+        for row in range(size):
+            value, weight, bucket = self.values[row], self.weights[row], self.found[row]
+            total += weight
+            covered = self._covers(bucket, value)
+            if covered and weight > 0 and self._is_crowded(bucket, weight, total):
+                self._reopen(bucket)
+                covered = self._covers(bucket, value)
+            if covered:
+                self.grid.count_row(self.bin(bucket), self.slots[row], weight)
+                if weight < 0 and not self.grid.table[self.bin(bucket), ROWS]:
+                    self._vacate(bucket)
+            else:
+                self.grid.count_row(self._append(value, value), self.slots[row], weight)
+                if self.used > 2 * self.ordered + 8 or 0 < self.max_bins < self.used:
+                    self._settle()
+                    self._search(row + 1, size)
+        self.weight = total
+
+    def _is_crowded(self, bucket: int, weight: float, total: float) -> bool:
+        """Whether a shared bucket would be too heavy with this much more."""
+        if self.ranges[LEAST, bucket] == self.ranges[GREATEST, bucket]:
+            return False
+        held: float = self.grid.table[self.bin(bucket), WEIGHT]
+        return (held + weight) * self.max_bins > CROWDING * total
+
+    def weight_of(self, bucket: int) -> float:
+        return sum([cell.weight() for cell in self.grid.cells(self.bin(bucket)).values()])
+
+    def _reach(self, bucket: int) -> float:
+        """The greatest value that the bucket's rows may have."""
+        least, reach = self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket]
+        return float(max([reach] + [stray[1] for stray in self.strays if stray[0] == least]))
+
+    def _reopen(self, bucket: int) -> None:
+        least = self.ranges[LEAST, bucket]
+        strays = (least, self._reach(bucket), self.weight_of(bucket))
+        self.strays = [stray for stray in self.strays if stray[0] != least] + [strays]
+        self.ranges[GREATEST, bucket] = least
+
+    def _append(self, least: float, greatest: float) -> int:
+        """Add an empty bucket, and return its bin."""
+        if self.used == self.ranges.shape[1]:
+            array = np.zeros((3, 2 * self.used))
+            array[:, : self.used] = self.array
+            self.array, self.ranges = array, array.data
+        bin = self.grid.open()
+        self.ranges[LEAST, self.used], self.ranges[GREATEST, self.used] = least, greatest
+        self.ranges[BIN, self.used] = bin
+        self.used += 1
+        return bin
+
+    def _vacate(self, bucket: int) -> None:
+        self.ranges[GREATEST, bucket] = nan
+        self.vacant += 1
+        if self.strays:
+            self.strays = [stray for stray in self.strays if stray[0] != self.ranges[LEAST, bucket]]
 
     def flush(self) -> None:
-        """Count the rows that wait in the queue."""
-        if self.queue is not None and self.queue.size:
-            self._count_queue(self.queue)
+        self._count_queue()
+        if self.vacant or self.ordered < self.used:
+            self._settle()
 
-    def _count_queue(self, queue: Queue) -> None:
-        size, queue.size = queue.size, 0
-        self.positions(queue.values, 0, size, queue.found)
-        for row in range(size):
-            value, bucket = queue.values[row], queue.found[row]
-            if self.ordered and self.table[LEAST, bucket] <= value <= self.table[GREATEST, bucket]:
-                self.count_slot(bucket, queue.slots[row], 1.0)
+    def _settle(self) -> None:
+        """Sort the buckets. If there are too many, join the cheapest nodes of the tree."""
+        self._rebuild()
+        if 0 < self.max_bins < self.used:
+            self.exact = False
+            count = self.used - (self.max_bins - self.max_bins // 8)
+            gaps = self._join_costs().argpartition(count - 1)[:count]
+            self.array[GREATEST][gaps] = self.array[LEAST][gaps + 1]
+            self._rebuild()
+        if self.strays:
+            self._file_strays()
+
+    def _rebuild(self) -> None:
+        """Put the buckets in order, join those that overlap, and drop the empty ones."""
+        order: Any = self.array[LEAST, : self.used].argsort(kind="stable").data
+        array = np.empty((3, self.used + self.used // 4 + 1))
+        new: Any = array.data
+        old, ordered = self.ranges, self.ordered
+        size, reach = 0, -inf
+        for index in range(self.used):
+            bucket = order[index]
+            least, greatest, bin = old[LEAST, bucket], old[GREATEST, bucket], int(old[BIN, bucket])
+            if size and least <= reach and greatest == greatest:
+                size -= 1
+                least, greatest = new[LEAST, size], max(greatest, reach)
+                bin = self.grid.join(int(new[BIN, size]), bin)
+            if (bucket < ordered and greatest == greatest) or self.grid.table[bin, ROWS]:
+                new[LEAST, size], new[GREATEST, size], new[BIN, size] = least, greatest, bin
+                size, reach = size + 1, greatest
             else:
-                bucket = self._open(value, bucket)
-                self.count_slot(bucket, queue.slots[row], 1.0)
-                if self._keep_limit():
-                    self.positions(queue.values, row + 1, size, queue.found)
-        self._sort_if_worthwhile()
+                self.grid.close(bin)
+                reach = new[GREATEST, size - 1] if size else -inf
+        self.array, self.ranges = array, new
+        self.used, self.ordered, self.vacant = size, size, 0
 
-    def _sort_if_worthwhile(self) -> None:
-        """The search is quicker than the dict, so sort once the misses have cost as much."""
-        if self.misses > self.used + 64:
-            self.misses = 0
-            self.sort()
-
-    def _open(self, value: float, position: int) -> int:
-        """The value's bucket, made if need be."""
-        bucket = self.find(value, position)
-        self.misses += not 0 <= bucket < self.ordered
-        if bucket < 0:
-            bucket = self.waiting[value] = self.append(value, value)
-        return bucket
-
-    def _keep_limit(self) -> bool:
-        """If there are too many buckets, join the cheapest nodes of the tree and return True."""
-        if not 0 < self.max_bins < self.size():
-            return False
-        self._coarsen()
-        return True
-
-    def _coarsen(self) -> None:
-        self.exact = False
-        order = self.order()
-        count = len(order) - (self.max_bins - self.max_bins // 8)
-        joins = np.zeros(len(order), np.uint8)
-        joins[self._join_costs(order.data).argpartition(count - 1)[:count] + 1] = 1
-        self.rebuild(order.data, joins.data)
-
-    def _join_costs(self, order: Any) -> Any:
+    def _join_costs(self) -> Any:
         """For each gap between buckets, the weight of the smallest tree node that spans it.
 
         That node reaches to the nearest gap on either side whose ends differ in a higher bit.
         A node of one label costs less, since no best cut lies inside it.
         """
-        gaps = len(order) - 1
-        result = array("d", [0.0]) * (gaps + 1)
-        costs = result
+        gaps = self.used - 1
+        result = np.zeros(self.used)
+        costs: Any = result.data
         bits: Any = self.array.view(np.uint64).data
         # A stack of the gaps whose nodes reach further right: the gap, its height, and the sole
         # label on its left. Until it is closed, a gap's cost is the weight on its left.
-        stack: Any = np.empty((gaps + 1, 3), np.uint64).data
+        stack: Any = np.empty((self.used, 3), np.uint64).data
         depth = 0
-        for gap in range(gaps + 1):
-            bucket = order[gap]
-            weight, label = self.table[WEIGHT, bucket], self.sole_label(bucket)
-            height = bits[GREATEST, bucket] ^ bits[LEAST, order[min(gap + 1, gaps)]]
+        for gap in range(self.used):
+            bin = self.bin(gap)
+            weight, label = self.grid.table[bin, WEIGHT], self.grid.sole_label(bin)
+            height = bits[GREATEST, gap] ^ bits[LEAST, min(gap + 1, gaps)]
             while depth and (gap == gaps or stack[depth - 1, 1] < height):
                 depth -= 1
                 weight += costs[stack[depth, 0]]
@@ -159,13 +218,99 @@ class Buckets(Grid):
             costs[gap] = weight
             stack[depth, 0], stack[depth, 1], stack[depth, 2] = gap, height, label
             depth += 1
-        return np.asarray(result)[:gaps]
+        return result[:gaps]
 
-    def join_overlaps(self) -> None:
-        """Put appended buckets in order, joining those whose ranges overlap."""
-        order = self.order()
-        joins = np.zeros(len(order), np.uint8)
-        reach = np.maximum.accumulate(self.row(GREATEST)[order])
-        joins[1:] = self.row(LEAST)[order][1:] <= reach[: len(reach) - 1]
-        self.rebuild(order.data, joins.data)
-        self._keep_limit()
+    def _file_strays(self) -> None:
+        """After joins, file strays under their new buckets. Those now in range are no strays."""
+        filed: dict[int, tuple[float, float, float]] = {}
+        for least, reach, weight in sorted(self.strays):
+            bucket = int(self.array[LEAST, : self.used].searchsorted(least, "right")) - 1
+            if bucket >= 0 and least <= self.ranges[GREATEST, bucket] < reach:
+                least, more_reach, more = filed.get(bucket, (self.ranges[LEAST, bucket], reach, 0))
+                filed[bucket] = (least, max(reach, more_reach), weight + more)
+        self.strays = list(filed.values())
+
+    def holder(self, value: float, slot: int, amount: Cell) -> int:
+        """The bucket that can give up this row: the value's own, or the nearest with strays."""
+        self._count_queue()
+        if not self._covers(self.position(value), value):
+            self.flush()
+        leasts = [least for least, reach, _ in self.strays if least <= value <= reach]
+        for place in [value, *sorted(leasts, reverse=True)]:
+            bucket = self.position(place)
+            if self._covers(bucket, place) and self.grid.cell(self.bin(bucket), slot).holds(amount):
+                return bucket
+        return -1
+
+    def take_back(self, value: float, slot: int, amount: Cell) -> float:
+        """A value in the range of the row's `holder`, at which to remove it."""
+        bucket = self.holder(value, slot, amount)
+        place, top = self.ranges[LEAST, bucket], self._reach(bucket)
+        # The row may really be a stray further down, which then stands in for one from here.
+        self.strays = [
+            (least, top if least < place and value <= reach < top else reach, weight)
+            for least, reach, weight in self.strays
+        ]
+        return float(place)
+
+    def fade(self, factor: float, floor: float, labels: list[Label]) -> list[Any]:
+        """Scale every weight, and drop what then weighs `floor` or less. Return those cells."""
+        self.flush()
+        self.weight *= factor
+        self.strays = [(*s[:2], s[2] * factor) for s in self.strays if s[2] * factor > floor]
+        shared, dropped = False, []
+        for bucket in range(self.used):
+            for slot, cell in self.grid.fade(self.bin(bucket), factor, floor, labels):
+                self.grid.count(self.bin(bucket), slot, cell, -1)
+                dropped.append((labels[slot], cell))
+            least = self.ranges[LEAST, bucket]
+            if not self.grid.table[self.bin(bucket), ROWS]:
+                self._vacate(bucket)
+            elif least < self.ranges[GREATEST, bucket] or 2.0**53 <= abs(least) < 1e308:
+                shared = True
+        self.exact |= not (shared or self.strays)
+        return dropped
+
+    def append(self, least: float, greatest: float, cells: dict[int, Cell]) -> None:
+        """Add a bucket with these cells, by slot."""
+        bin = self._append(least + 0.0, greatest + 0.0)
+        for slot, cell in cells.items():
+            if cell.rows:
+                self.grid.count(bin, slot, cell, 1)
+                self.weight += cell.weight()
+
+    def merge_appended(self, strays: list[tuple[float, float, float]]) -> None:
+        """Take in the buckets of another tracker, and their strays."""
+        # A shared bucket of one tracker must not swallow a crowd that the other tells apart.
+        leasts, greatests, bins = self.array[:, : self.used]
+        weights, order = self.grid.array[bins.astype(np.intp), WEIGHT], leasts.argsort()
+        below = np.zeros(self.used + 1)
+        below[1:] = weights[order].cumsum()
+        starts = leasts[order]
+        inside = below[starts.searchsorted(greatests, "right")] - below[starts.searchsorted(leasts)]
+        crowded = (inside - weights) * self.max_bins > CROWDING * self.weight
+        self.strays = self.strays + strays
+        for bucket in (crowded & (leasts < greatests)).nonzero()[0].tolist():
+            least, greatest = self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket]
+            self.strays.append((least, greatest, self.weight_of(bucket)))
+            self.ranges[GREATEST, bucket] = least
+        self._settle()
+
+    def totals(self, labels: list[Label]) -> Branch:
+        """A new branch of all the rows, summed exactly."""
+        self.flush()
+        totals = Branch()
+        for bucket in range(self.used):
+            for slot, cell in self.grid.cells(self.bin(bucket)).items():
+                totals.count(labels[slot], cell)
+        return totals
+
+    def state(self, keys: dict[Any, Any], labels: list[Label]) -> dict[str, Any]:
+        self.flush()
+        saved = []
+        for bucket in range(self.used):
+            cells = self.grid.cells(self.bin(bucket))
+            cells = {keys[labels[slot]]: cell for slot, cell in cells.items()}
+            saved.append([self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket], cells])
+        strays = sorted(map(list, self.strays))
+        return {"buckets": saved, "strays": strays, "exact": self.exact}

@@ -2,39 +2,46 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from streamgain._cell cimport Cell
-from streamgain._counts.branch cimport Label
-from streamgain._counts.counts cimport Counts
+from streamgain._counts.branch cimport Label, Pair
+from streamgain._counts.counts cimport Counts, as_cell, cell_states, live_cells
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature
-from streamgain._counts.numeric cimport NumericFeature
-from streamgain._counts.tally cimport Tally
+from streamgain._counts.numeric cimport NumericFeature, is_plain_number
 from streamgain._scalars cimport is_missing, is_quantity
 
 cdef class FeatureCounts(Counts):
     cdef frozenset nominal
     cdef Py_ssize_t max_bins, max_categories
+    cdef bint windowed, fades
     cdef dict[object, Feature] features
-    cdef Tally blanks
-    cdef list[Feature] staged
-    cdef list slots, unvalued
-    cdef dict new
-    cdef set nominal_by_accident
-    cdef bint bounded, shrunk
+    cdef dict[object, Cell] blanks
+    cdef list[Label] slots, spare
+    cdef int64_t losses
+    cdef list[Feature] recent
+    cdef set mixed
 
-    cdef int _note_category(self, NominalFeature feature, x) except -1
-    cdef Feature _new_feature(self, name, bint numeric)
-    cdef bint _is_numeric(self, name, first_value, source) except -1
-    cdef int _drop_new(self) except -1
-    @cython.locals(feature=Feature, size=Py_ssize_t)
-    cdef int _stage(self, x) except -1
-    cdef Feature _feature(self, name, value, x)
     @cython.locals(label=Label)
-    cdef int add(self, x, y, Cell amount) except -1
-    @cython.locals(feature=Feature, blank=Cell)
-    cdef int64_t add_columns(self, x, y, weights) except -1
+    cdef Cell new_label(self)
+    @cython.locals(feature=Feature, features=list, found=list, at=Py_ssize_t)
+    cdef resolve(self, x, y)
+    cdef Feature _resolve_at(self, list found, Py_ssize_t at, name, Feature feature, Label label, x)
     @cython.locals(feature=Feature)
-    cdef tuple _read_column(self, name, rows)
+    cdef Feature _standing(self, name)
     @cython.locals(feature=Feature)
-    cdef int absorb(self, dict state) except -1
+    cdef Feature _feature(self, name, bint numeric)
+    cdef bint _is_numeric(self, name, first_value, source) except -1
+    cdef Cell _blank(self, name)
+    @cython.locals(label=Label, features=list, found=list, feature=Feature)
+    cdef int count(self, entry, Cell amount, int sign) except -1
+    @cython.locals(label=Label, feature=Feature)
+    cdef bint holds(self, entry, Cell amount) except -1
+    @cython.locals(feature=Feature)
+    cdef tuple _resolve_piece(self, x, y, weights, dict ceilings)
+    cpdef count_labels(self, labels, list amounts)
+    cpdef count_blank(self, Cell blank, Cell amount)
+    @cython.locals(feature=Feature)
+    cdef list resolve_state(self, dict state)
+    @cython.locals(feature=Feature, pair=Pair)
+    cdef dict rows_of(self, list entries)
 
 cdef dict as_row(x)

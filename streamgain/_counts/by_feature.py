@@ -1,57 +1,128 @@
-"""The counts of many features against one label."""
+# cython: boundscheck=False, wraparound=False, nonecheck=False
+"""The counts of many features against one label.
 
-from collections.abc import Hashable
+Bounds checks are off: the lists that are indexed are made here, to a length that is checked.
+"""
+
+from collections.abc import Hashable, Iterable
+from functools import partial
 from typing import Any
 
 import cython
 
 if not cython.compiled:
     from streamgain._cell import Cell
-    from streamgain._counts.branch import Label
-    from streamgain._counts.counts import Counts
+    from streamgain._counts.branch import Label, Pair
+    from streamgain._counts.counts import Counts, as_cell, cell_states, live_cells
     from streamgain._counts.feature import Feature
     from streamgain._counts.nominal import NominalFeature
-    from streamgain._counts.numeric import NumericFeature
-    from streamgain._counts.tally import Tally
+    from streamgain._counts.numeric import NumericFeature, is_plain_number
     from streamgain._scalars import is_missing, is_quantity
 
 from streamgain._columns.column import Frame, TypedRow, as_list, missing_of
 from streamgain._columns.distinct import labelled_rows
 from streamgain._columns.read import FEW_ROWS
-from streamgain._scalars import shown
+from streamgain._counts.counts import Entry, Piece, Steps
+from streamgain._counts.numeric import as_saved
+from streamgain._scalars import check_hashable, shown
+
+# Ctrl-C waits while one piece of a batch is counted, so a piece takes about a tenth of a second.
+PIECE_VALUES = 1 << 22 if cython.compiled else 1 << 15
 
 
 class FeatureCounts(Counts):
-    """Rows `(dict of features, label)`. A feature's first value decides whether it is numeric."""
+    """Rows `(dict of features, label)`. A feature's first value decides whether it is numeric.
+
+    An entry is `(label, features, found)`, with what each feature's value resolved to. For a name
+    with no value the feature is None, and `found` has its cell in `blanks`, which keeps it listed.
+    """
 
     def __init__(
-        self, nominal: frozenset[Any], max_bins: int, max_categories: int, bounded: bool
+        self, nominal: frozenset[Any], max_bins: int, max_categories: int, forgetting: str | None
     ) -> None:
-        Counts.__init__(self, Label)
-        self.nominal = nominal
-        self.bounded = bounded  # a window holds its rows anyway, so it frees nothing early
-        self.max_bins = max_bins
-        self.max_categories = max_categories
-        self.features: dict[Any, Any] = {}
-        # Rows that name a feature but give it no value, so that it is listed all the same.
-        self.blanks = Tally(Cell)
-        self.nominal_by_accident: set[Any] = set()  # text came first, and numbers later
+        Counts.__init__(self)
+        self.nominal, self.max_categories = nominal, max_categories
+        self.windowed, self.fades = forgetting == "window", forgetting == "half_life"
+        self.max_bins = 0 if self.windowed else max_bins
+        self.features: dict[Any, Feature] = {}
+        self.blanks: dict[Any, Cell] = {}
         self.slots: list[Label] = []
-        self.staged: list[Feature] = []
-        self.new: dict[Any, Feature] = {}
-        self.unvalued: list[Any] = []
-        self.shrunk = False  # whether a removal has voided every `least_remainder`
+        self.spare: list[Label] = []  # swept out, with their slots, to be used again
+        self.recent: list[Any] = []  # the last entry's features, which most rows share
+        self.losses = 0  # removals and fadings, after which earlier scores bound nothing
+        self.mixed: set[Feature] = set()  # nominal features that have been given a number
 
-    def fresh(self) -> Counts:
-        return FeatureCounts(self.nominal, self.max_bins, self.max_categories, self.bounded)
+    def new_label(self) -> Cell:
+        if not self.spare:
+            self.spare.append(Label(len(self.slots)))
+            self.slots += self.spare
+        label = self.spare.pop()
+        label.term = 0.0  # recounts have passed it over
+        return label
 
-    def keep(self, x: Any) -> Any:
-        return dict(as_row(x))
+    def resolve(self, x: Any, y: Hashable) -> Entry:
+        row, label = as_row(x), self.label(y)
+        found: list[Any] = [None] * len(row)
+        features = self.recent if len(self.recent) == len(row) else list(found)
+        at = 0
+        for name, value in row.items():
+            if at == len(found):
+                break
+            feature = features[at]
+            if feature is not None and not (feature.name is name and feature.rows):
+                feature = None
+            found[at] = value
+            if not (type(feature) is NumericFeature and is_plain_number(value)):
+                feature = self._resolve_at(found, at, name, feature, label, x)
+                if feature is not features[at]:
+                    features = list(features) if features is self.recent else features
+                    features[at] = feature
+            at += 1
+        if at < len(found):
+            raise RuntimeError("x changed while it was read")
+        self.recent = features
+        return label, features, found
 
-    def _new_feature(self, name: Any, numeric: bool) -> Feature:
+    def _resolve_at(
+        self, found: list[Any], at: int, name: Any, feature: Feature | None, label: Any, x: Any
+    ) -> Feature | None:
+        """Replace a value with what it resolves to, and return its feature."""
+        value = found[at]
+        if is_missing(value):
+            found[at] = self._blank(name)
+            return None
+        if feature is None:
+            feature = self._standing(name) or self._feature(name, self._is_numeric(name, value, x))
+        found[at] = feature.resolve(value, label)
+        if type(feature) is NominalFeature:
+            self.litter += 1
+            forgets = self.windowed or self.fades
+            if forgets and type(value) is not str and self._is_numeric(name, value, x):
+                self.mixed.add(feature)
+        return feature
+
+    def explain(self, x: Any, y: Any) -> None:
+        check_hashable("label", y)
+        for name, value in as_row(x).items():
+            if type(self._standing(name)) is NominalFeature:
+                check_hashable(f"feature {name!r}", value)
+
+    def _standing(self, name: Any) -> Feature | None:
+        """The feature of this name, unless its rows are all gone, and its kind with them."""
+        feature = self.features.get(name)
+        stands = feature is not None and (feature.rows != 0 or feature.claim == self.change)
+        return feature if stands else None
+
+    def _feature(self, name: Any, numeric: bool) -> Feature:
+        feature: Feature
         if numeric:
-            return NumericFeature(name, self.slots, self.max_bins)
-        return NominalFeature(name, self.max_categories, self.bounded)
+            feature = NumericFeature(name, self.slots, self.max_bins, self.fades)
+        else:
+            feature = NominalFeature(name, self.max_categories, self.windowed)
+        feature.claim = self.change
+        self.features[name] = feature
+        self.litter += 1
+        return feature
 
     def _is_numeric(self, name: Any, first_value: Any, source: Any) -> bool:
         """`source` is the row or frame, which may know the feature to be categorical."""
@@ -61,175 +132,176 @@ class FeatureCounts(Counts):
             return False
         return is_quantity(first_value)
 
-    def _stage(self, x: Any) -> None:
-        """Check a row. Leave each value with its feature, and list those in `staged`.
+    def _blank(self, name: Any) -> Cell:
+        blank = self.blanks.get(name)
+        if blank is None:
+            blank = self.blanks[name] = Cell()
+            self.litter += 1
+        return blank
 
-        Features that do not exist yet go into `new`, and names with no value into `unvalued`.
-        """
-        if self.unvalued:
-            self.unvalued = []
-        size = 0
-        for name, value in as_row(x).items():
-            if type(value) is not int and is_missing(value):
-                self.unvalued.append(name)
-                continue
-            if size == len(self.staged):
-                self.staged.append(self._feature(name, value, x))
-            feature = self.staged[size]
-            if feature.name is not name:  # most rows have the keys of the row before
-                feature = self.staged[size] = self._feature(name, value, x)
-            feature.stage(value)
-            size += 1
-        if size < len(self.staged):
-            del self.staged[size:]
-
-    def _feature(self, name: Any, value: Any, x: Any) -> Any:
-        feature = self.features.get(name)
-        if feature is None:
-            feature = self.new.get(name)
-        if feature is None:
-            feature = self.new[name] = self._new_feature(name, self._is_numeric(name, value, x))
-        return feature
-
-    def _drop_new(self) -> None:
-        """Forget the features of rows that were only checked, or were refused."""
-        if self.new:
-            self.new, self.staged = {}, []
-
-    def add(self, x: Any, y: Hashable, amount: Cell) -> None:
-        self._drop_new()
-        self._stage(x)
-        label = self.add_label(y, amount)
-        if self.new:
-            self.features.update(self.new)
-            self.new = {}
-        for feature in self.staged:
-            feature.commit(label, amount)
-        for name in self.unvalued:
-            self.blanks.open(name).absorb(amount)
-
-    def holds(self, x: Any, y: Hashable, amount: Cell) -> bool:
-        row = as_row(x)
-        label = self.labels.cells.get(y)
-        if label is None or not label.holds(amount):
-            return False
-        for name, value in row.items():
-            if is_missing(value):
-                blank = self.blanks.cells.get(name)
-                if blank is None or not blank.holds(amount):
-                    return False
-            elif name not in self.features:
-                return False
-        for name, feature in self.features.items():
-            if not feature.holds_row(row.get(name), label, amount):
-                return False
-        return True
-
-    def remove(self, x: Any, y: Hashable, amount: Cell) -> None:
-        label = self.labels.cells[y]
-        for name, value in as_row(x).items():
-            if is_missing(value):
-                blank = self.blanks.cells[name]
-                blank.release(amount)
-                self.blanks.close(name, blank)
+    def count(self, entry: Entry, amount: Cell, sign: int) -> None:
+        label, features, found = entry
+        self.count_label(label, amount, sign)
+        for at in range(len(found)):
+            feature = features[at]
+            if feature is None:
+                as_cell(found[at]).add(amount, sign)
             else:
-                feature = self.features[name]
-                feature.remove(value, label, amount)
-                if not feature.rows:
-                    del self.features[name]
-                    self.staged = []
-        self.remove_label(y, label, amount)
-        self.shrunk = True
+                feature.count(found[at], label, amount, sign)
+        if sign < 0:
+            self.losses += 1
+            self.litter += len(found)
 
-    def check(self, xs: list[Any], ys: list[Any]) -> None:
-        Counts.check(self, xs, ys)
-        self._drop_new()
-        self.nominal_by_accident = set()
-        for x in xs:
-            self._stage(x)
-            for feature in self.staged:
-                if type(feature) is NominalFeature:
-                    self._note_category(feature, x)
+    def holds(self, entry: Entry, amount: Cell) -> bool:
+        label, features, found = entry
+        for feature, part in zip(features, found, strict=True):
+            if feature is None and not as_cell(part).holds(amount):
+                return False
+            if feature is not None and not feature.holds(part, label, amount):
+                return False
+        present = set(features)
+        for feature in self.features.values():
+            if feature not in present and not feature.absent_of(label).holds(amount):
+                return False
+        return bool(label.holds(amount))
 
-    def _note_category(self, feature: NominalFeature, x: Any) -> None:
-        if type(feature.staged) is not str and self._is_numeric(feature.name, feature.staged, x):
-            self.nominal_by_accident.add(feature.name)
+    def sweep(self) -> int:
+        before, size = self.labels, Counts.sweep(self)
+        if self.labels is not before:
+            self.spare = [label for label in self.slots if not label.rows][::-1]
+        self.blanks, self.mixed = live_cells(self.blanks), set()
+        self.features = {name: feature for name, feature in self.features.items() if feature.rows}
+        for feature in self.features.values():
+            size += feature.sweep()
+        return 2 * (size + len(self.blanks)) + len(self.spare) // 8
 
-    def pinned(self, xs: list[Any]) -> list[Any]:
-        # A feature that a window lets go of would otherwise come back as numeric.
-        names = frozenset(self.nominal_by_accident)
-        if not names:
-            return xs
-        return [
-            TypedRow(as_row(x), names | x.categorical if type(x) is TypedRow else names) for x in xs
-        ]
+    def fade(self, factor: float, floor: float) -> None:
+        self.dropped += self.total.rows
+        Counts.fade(self, factor, floor)
+        self.dropped -= self.total.rows
+        for blank in self.blanks.values():
+            blank.fade(factor)
+            if blank.weight() <= floor:
+                blank.add(blank.copy(), -1)
+        for feature in self.features.values():
+            feature.dropped += feature.rows
+            feature.fade(factor, floor)
+            feature.dropped -= feature.rows
+        self.losses += 1
 
-    def add_columns(self, x: Any, y: Any, weights: Any) -> int:
-        if type(x) is not Frame or len(y) <= FEW_ROWS:
-            return self.add_checked_rows(x, y, weights)
+    def least_share(self) -> float:
+        # What a feature drops looks missing, so a million such cells must stay under 2^-60.
+        return 2.0**-84
+
+    def resolve_columns(self, x: Any, y: Any, weights: Any) -> list[Piece]:
+        by_column = type(x) is Frame and len(y) > FEW_ROWS
+        size = max(FEW_ROWS, PIECE_VALUES // (len(x.columns) if by_column else 64))
+        pieces = []
+        ceilings: dict[Feature, int] = {}
+        for start in range(0, len(y), size):
+            rows = slice(start, start + size)
+            xs, ys = (x, y) if size >= len(y) else (x[rows], y[rows])
+            ws = None if weights is None else weights[rows]
+            if by_column:
+                pieces.append(self._resolve_piece(xs, ys, ws, ceilings))
+            else:
+                amounts = None if ws is None else ws.tolist()
+                pieces.append(self.resolve_rows(as_list(xs), as_list(ys), amounts, None))
+        return pieces
+
+    def _resolve_piece(self, x: Frame, y: Any, weights: Any, ceilings: dict[Feature, int]) -> Piece:
         rows = labelled_rows(x, y, weights)
-        if rows.labels:
-            columns = [self._read_column(name, rows) for name in x.columns]
-            labels = self.add_labels(rows.labels, rows.amounts)
-            for name, (feature, content, blank) in zip(x.columns, columns, strict=True):
-                if blank.rows:
-                    self.blanks.open(name).absorb(blank)
-                if feature is not None:
-                    self.features[name] = feature
-                    feature.add_column(content, rows, labels)
-        return int(rows.skipped)
+        labels: list[Any] = [self.label(key) for key in rows.labels]
+        steps: Steps = [partial(self.count_labels, labels, rows.amounts)]
+        for name, column in rows.x.columns.items() if labels else ():
+            missing = missing_of(column)
+            if missing.any():
+                steps.append(
+                    partial(self.count_blank, self._blank(name), rows.amount_where(missing))
+                )
+            if not missing.all():
+                feature = self._standing(name)
+                if feature is None:
+                    first = int(missing.argmin())
+                    [value] = as_list(column[first : first + 1])
+                    feature = self._feature(name, self._is_numeric(name, value, x))
+                size = feature.size()
+                overflows = size > ceilings.setdefault(feature, size + self.max_categories)
+                steps.append(feature.resolve_column(column, rows, labels, overflows))
+                self.litter += feature.size() - size
+        return rows.skipped, steps
 
-    def _read_column(self, name: Any, rows: Any) -> tuple[Any, Any, Any]:
-        """Check a column. Return its feature, what that will add, and the rows with no value."""
-        column = rows.x.columns[name]
-        missing = missing_of(column)
-        if missing.all():
-            return None, None, rows.amount_where(missing)
-        feature = self.features.get(name)
-        if feature is None:
-            first = int(missing.argmin())
-            numeric = self._is_numeric(name, as_list(column[first : first + 1])[0], rows.x)
-            feature = self._new_feature(name, numeric)
-        return feature, feature.read_column(column, rows), rows.amount_where(missing)
+    def count_labels(self, labels: Iterable[Cell], amounts: list[Cell]) -> None:
+        for label, amount in zip(labels, amounts, strict=True):
+            self.count_label(label, amount, 1)
 
-    def state(self, scale: float = 1.0, floor: float = 0.0) -> dict[str, Any]:
-        state = Counts.state(self, scale, floor)
-        keys = self.label_keys(scale, floor)
-        state["blanks"] = self.blanks.state(scale, floor)
-        state["features"] = features = {}
-        for name, feature in self.features.items():
-            if feature.weight() * scale > floor:
-                features[name] = feature.feature_state(keys, scale, floor)
-        return state
+    def count_blank(self, blank: Cell, amount: Cell) -> None:
+        blank.add(amount, 1)
 
-    def absorb(self, state: dict[str, Any]) -> None:
+    def depends_on_order(self, entries: list[Entry]) -> bool:
+        # Had a mixed feature been forgotten in a row that lacks it, it would come back numeric.
+        mixed, self.mixed = self.mixed, set()
+        for feature in mixed:
+            for entry in entries:
+                if entry is None or feature not in entry[1]:
+                    return True
+        return False
+
+    def resolve_state(self, state: dict[str, Any]) -> Steps:
+        amounts = list(state["labels"].values())
+        self.check_room(amounts)
+        labels: dict[Any, Any] = {key: self.label(key) for key in state["labels"]}
+        steps: Steps = [partial(self.count_labels, labels.values(), amounts)]
+        for name, amount in state["blanks"].items():
+            steps.append(partial(self.count_blank, self._blank(name), amount))
         for name, part in state["features"].items():
-            feature = self.features.get(name)
-            if feature is not None and isinstance(feature, NumericFeature) != ("buckets" in part):
+            feature = self._standing(name) or self._feature(name, "buckets" in part)
+            if (type(feature) is NumericFeature) != ("buckets" in part):
                 raise ValueError(
                     f"feature {name!r} is numeric in one ranker and nominal in the other; "
                     "list it in `nominal` for both"
                 )
-        Counts.absorb(self, state)
-        for name, blank in state["blanks"].items():
-            self.blanks.open(name).absorb(blank)
-        for name, part in state["features"].items():
-            feature = self.features.get(name)
-            if feature is None:
-                feature = self._new_feature(name, "buckets" in part)
-            feature.absorb_state(part, self.labels)
-            if feature.rows:
-                self.features[name] = feature
-
-    def is_empty(self) -> bool:
-        return not (self.labels.cells or self.features or self.blanks.cells)
+            steps.append(feature.resolve_state(part, labels))
+        return steps
 
     def verify(self) -> None:
         for feature in self.features.values():
             feature.check_within(self)
+        for blank in self.blanks.values():
+            if blank.weight() > self.total.weight() * (1 + 1e-12):
+                raise ValueError("a feature has more rows than its labels")
+
+    def state(self) -> dict[str, Any]:
+        keys, features = self.keys(), {}
+        for name, feature in self.features.items():
+            if feature.rows:
+                features[name] = feature.state(keys)
+        return Counts.state(self) | {"blanks": cell_states(self.blanks), "features": features}
+
+    def rows_of(self, entries: list[Entry]) -> dict[str, Any]:
+        """Also the names of the `nominal` features, whose first value may have been forgotten."""
+        names = {blank: name for name, blank in self.blanks.items()}
+        keys: dict[Feature, Any] = {}
+        xs: list[dict[Any, Any] | None] = []
+        for row in entries:
+            x: dict[Any, Any] = {}
+            for feature, found in zip(row[1], row[2], strict=True) if row else ():
+                if feature is None:
+                    x[names[found]] = None
+                elif type(feature) is NumericFeature:
+                    x[feature.name] = as_saved(found)
+                else:
+                    if feature not in keys:
+                        keys[feature] = feature.keys()
+                    pair: Pair = found
+                    x[feature.name] = keys[feature][pair.branch]
+            xs.append(x if row else None)
+        nominal = sorted([feature.name for feature in keys], key=repr)
+        labels = [entry and entry[0] for entry in entries]
+        return Counts.rows_of(self, labels) | {"x": xs, "nominal": nominal}
 
 
-def as_row(x: Any) -> Any:
+def as_row(x: Any) -> dict[Any, Any]:
     if type(x) is dict:
         return x
     if not hasattr(x, "items"):

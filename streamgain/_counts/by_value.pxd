@@ -1,14 +1,16 @@
 cimport cython
-from libc.stdint cimport int64_t
 
 from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Label
+from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._counts.counts cimport Counts
-from streamgain._counts.numeric cimport NumericFeature
+from streamgain._counts.numeric cimport NumericFeature, is_plain_number
 from streamgain._scalars cimport is_missing
 
-cdef class ValueCounts(Counts):
+cdef class ValueCounts(FeatureCounts):
     cdef NumericFeature feature
 
     @cython.locals(label=Label)
-    cdef int add(self, x, y, Cell amount) except -1
+    cdef resolve(self, x, y)
+    @cython.locals(label=Label)
+    cdef int count(self, entry, Cell amount, int sign) except -1

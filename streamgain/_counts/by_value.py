@@ -1,3 +1,4 @@
+# cython: wraparound=False, nonecheck=False
 """The counts of one numeric value against a label."""
 
 from collections.abc import Hashable
@@ -7,70 +8,69 @@ import cython
 
 if not cython.compiled:
     from streamgain._cell import Cell
-    from streamgain._counts.branch import Label
+    from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.counts import Counts
-    from streamgain._counts.numeric import NumericFeature
+    from streamgain._counts.numeric import NumericFeature, is_plain_number
     from streamgain._scalars import is_missing
 
-from streamgain._columns.distinct import labelled_rows
+from streamgain._columns.column import Frame
 from streamgain._columns.read import FEW_ROWS
-from streamgain._counts.numeric import UNNAMED
+from streamgain._counts.counts import Entry, Piece, Steps
+from streamgain._counts.numeric import UNNAMED, as_saved
 
 
-class ValueCounts(Counts):
-    """Rows `(number, label)`."""
+class ValueCounts(FeatureCounts):
+    """Rows `(number, label)`: one feature with no name, which is always there.
 
-    def __init__(self, max_bins: int) -> None:
-        Counts.__init__(self, Label)
-        self.feature = NumericFeature(UNNAMED, [], max_bins)
+    An entry is `(label, found)`, with None for a missing value.
+    """
 
-    def fresh(self) -> Counts:
-        return ValueCounts(self.feature.max_bins)
+    def __init__(self, max_bins: int, forgetting: str | None) -> None:
+        FeatureCounts.__init__(self, frozenset(), max_bins, 0, forgetting)
+        self.feature = self.features[UNNAMED] = NumericFeature(
+            UNNAMED, self.slots, self.max_bins, self.fades
+        )
 
-    def add(self, x: Any, y: Hashable, amount: Cell) -> None:
-        if is_missing(x):
-            self.add_label(y, amount)
-        else:
-            self.feature.stage(x)
-            label = self.add_label(y, amount)
-            self.feature.commit(label, amount)
+    def _standing(self, name: Any) -> NumericFeature:
+        return self.feature
 
-    def holds(self, x: Any, y: Hashable, amount: Cell) -> bool:
-        label = self.labels.cells.get(y)
-        return label is not None and self.feature.holds_row(x, label, amount)
+    def resolve(self, x: Any, y: Hashable) -> Entry:
+        label: Any = self.label(y)
+        if is_plain_number(x):
+            return label, x
+        return label, None if is_missing(x) else self.feature.resolve(x, label)
 
-    def remove(self, x: Any, y: Hashable, amount: Cell) -> None:
-        label = self.labels.cells[y]
-        if not is_missing(x):
-            self.feature.remove(x, label, amount)
-        self.remove_label(y, label, amount)
+    def explain(self, x: Any, y: Any) -> None:
+        Counts.explain(self, x, y)
 
-    def check(self, xs: list[Any], ys: list[Any]) -> None:
-        Counts.check(self, xs, ys)
-        for x in xs:
-            if not is_missing(x):
-                self.feature.stage(x)
+    def count(self, entry: Entry, amount: Cell, sign: int) -> None:
+        label, found = entry
+        self.count_label(label, amount, sign)
+        if found is not None:
+            self.feature.count(found, label, amount, sign)
 
-    def add_columns(self, x: Any, y: Any, weights: Any) -> int:
-        if len(y) <= FEW_ROWS:
-            return self.add_checked_rows(x, y, weights)
-        rows = labelled_rows(x, y, weights)
-        if rows.labels:
-            content = self.feature.read_column(rows.x, rows)
-            self.feature.add_column(content, rows, self.add_labels(rows.labels, rows.amounts))
-        return int(rows.skipped)
+    def holds(self, entry: Entry, amount: Cell) -> bool:
+        label, found = entry
+        if found is None:
+            return self.feature.absent_of(label).holds(amount)
+        return self.feature.holds(found, label, amount)
 
-    def state(self, scale: float = 1.0, floor: float = 0.0) -> dict[str, Any]:
-        state = Counts.state(self, scale, floor)
-        state["values"] = self.feature.feature_state(self.label_keys(scale, floor), scale, floor)
-        return state
+    def sweep(self) -> int:
+        size = FeatureCounts.sweep(self)
+        self.features[UNNAMED] = self.feature
+        return size
 
-    def absorb(self, state: dict[str, Any]) -> None:
-        Counts.absorb(self, state)
-        self.feature.absorb_state(state["values"], self.labels)
+    def resolve_columns(self, x: Any, y: Any, weights: Any) -> list[Piece]:
+        frame = Frame({UNNAMED: x}, frozenset()) if len(y) > FEW_ROWS else x
+        return FeatureCounts.resolve_columns(self, frame, y, weights)
 
-    def is_empty(self) -> bool:
-        return not self.labels.cells and not self.feature.rows
+    def resolve_state(self, state: dict[str, Any]) -> Steps:
+        whole = state | {"blanks": {}, "features": {UNNAMED: state["values"]}}
+        return FeatureCounts.resolve_state(self, whole)
 
-    def verify(self) -> None:
-        self.feature.check_within(self)
+    def state(self) -> dict[str, Any]:
+        return Counts.state(self) | {"values": self.feature.state(self.keys())}
+
+    def rows_of(self, entries: list[Entry]) -> dict[str, Any]:
+        rows = Counts.rows_of(self, [entry and entry[0] for entry in entries])
+        return rows | {"x": [entry and as_saved(entry[1]) for entry in entries]}

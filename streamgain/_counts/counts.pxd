@@ -1,40 +1,43 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, amount_of
-from streamgain._counts.tally cimport Tally
+from streamgain._cell cimport Cell, FADED_SHARE, Tally, amount_at
 from streamgain._scalars cimport is_missing
 
-cdef class Counts:
-    cdef Tally labels
-    cdef Cell total
+cdef class Counts(Tally):
+    cdef dict[object, Cell] labels
+    cdef int64_t change, dropped
+    cdef Py_ssize_t litter, allowance
 
-    cdef Counts fresh(self)
-    cdef int add(self, x, y, Cell amount) except -1
+    cdef resolve(self, x, y)
     @cython.final
-    cdef Cell add_label(self, y, Cell amount)
-    cdef list add_labels(self, list ys, list amounts)
-    cdef int64_t add_checked_rows(self, x, y, weights) except -1
-    cdef bint holds(self, x, y, Cell amount) except -1
-    cdef int remove(self, x, y, Cell amount) except -1
+    @cython.locals(cell=Cell)
+    cdef inline Cell label(self, y)
+    cdef int explain(self, x, y) except -1
+    cdef Cell new_label(self)
+    cdef int count(self, entry, Cell amount, int sign) except -1
     @cython.final
-    cdef int remove_label(self, y, Cell label, Cell amount) except -1
-    cdef int check(self, list xs, list ys) except -1
+    cdef inline int count_label(self, Cell label, Cell amount, int sign) except -1
+    cdef bint holds(self, entry, Cell amount) except -1
+    cdef Py_ssize_t sweep(self) except -1
+    cdef int fade(self, double factor, double floor) except -1
+    cdef double least_share(self) noexcept
+    cdef list resolve_columns(self, x, y, weights)
+    @cython.locals(skipped=int64_t, row=Py_ssize_t)
+    cdef tuple resolve_rows(self, list xs, list ys, list amounts, list sizes)
     @cython.locals(row=Py_ssize_t)
-    cdef int check_batch(self, list xs, list ys, list weights) except -1
-    cdef list pinned(self, list xs)
-    cdef keep(self, x)
-    cdef int64_t add_columns(self, x, y, weights) except -1
-    @cython.locals(amount=Cell, row=Py_ssize_t, skipped=int64_t)
-    cdef int64_t add_rows(self, list xs, list ys, list amounts, list sizes) except -1
-    cdef dict state(self, double scale=*, double floor=*)
-    cdef int absorb(self, dict state) except -1
+    cpdef count_all(self, list entries, list amounts)
+    cdef bint depends_on_order(self, list entries) except -1
+    cdef list resolve_state(self, dict state)
     @cython.locals(amount=Cell)
-    cdef int check_entries(self, list ys, list amounts) except -1
-    cdef bint is_empty(self) except -1
+    cdef int check_room(self, list amounts) except -1
     cdef int verify(self) except -1
-    cdef dict label_keys(self, double scale, double floor)
-    cdef double label_entropy(self) except -1
+    cdef dict state(self)
+    cdef dict rows_of(self, list entries)
+    cdef dict keys(self)
 
 @cython.locals(cell=Cell)
-cpdef dict weights_of(dict state)
+cdef dict live_cells(dict cells)
+@cython.locals(cell=Cell)
+cdef dict cell_states(dict cells)
+cdef Cell as_cell(entry)

@@ -1,175 +1,166 @@
-"""What every kind of counts can do. By itself, the counts of labels alone."""
+# cython: wraparound=False, nonecheck=False
+"""What every kind of counts can do. By itself, the counts of labels alone.
 
-from collections.abc import Hashable
+Every change follows one rule: resolve, then apply. `resolve` does all that can fail or run a
+user's code. It returns an *entry*, the cells that a row belongs in, and counts nothing: a cell
+that it makes is empty, and readers pass over empty cells. `count` then cannot fail.
+"""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, amount_of
-    from streamgain._counts.tally import Tally
+    from streamgain._cell import FADED_SHARE, Cell, Snapshot, Tally, amount_at
     from streamgain._scalars import is_missing
 
 from streamgain._cell import MAX_ROWS
-from streamgain._columns.column import as_list
 from streamgain._columns.distinct import distinct_rows
+from streamgain._scalars import check_hashable
+
+Entry = Any  # each kind of counts has its own
+Steps = list[Callable[[], object]]  # calls that cannot fail
+Piece = tuple[int, Steps]  # whole rows of a batch: how many have no label, and the steps
 
 
-class Counts:
+class Counts(Tally):
     """Rows `(x, y)`, where `y` is a label that is not missing. This class ignores `x`.
 
-    Subclasses count `x` too. Each change either happens whole or raises before it has begun.
-    `state` and `absorb` are the one way counts are copied, merged, faded, saved and loaded.
+    `state` and `resolve_state` are the one way counts are copied, merged, saved and loaded.
     """
 
-    def __init__(self, label_kind: type[Cell] = Cell) -> None:
-        self.labels = Tally(label_kind)
-        self.total = Cell()
+    def __init__(self) -> None:
+        Tally.__init__(self)
+        self.labels: dict[Any, Cell] = {}
+        self.dropped = 0  # rows that have faded away, where features need to know
+        self.change = 0  # numbers the changes
+        self.litter = 0  # how often a cell has been made or emptied since the last sweep
+        self.allowance = 64
 
-    def fresh(self) -> "Counts":
-        """Empty counts with the same settings."""
-        return Counts()
+    def members(self) -> Iterable[Cell]:
+        return self.labels.values()
 
-    def add(self, x: Any, y: Hashable, amount: Cell) -> None:
-        self.add_label(y, amount)
+    def resolve(self, x: Any, y: Hashable) -> Entry:
+        return self.label(y)
 
-    def add_label(self, y: Hashable, amount: Cell) -> Any:
-        """Count a label and return its cell."""
-        label = self.labels.cells.get(y)
-        if label is None:
-            label = self.labels.open(y)
-        self.labels.add(label, amount)
-        self.total.absorb(amount)
-        return label
+    def label(self, y: Hashable) -> Cell:
+        """A label's cell, made if need be."""
+        cell = self.labels.get(y)
+        if cell is None:
+            cell = self.labels[y] = self.new_label()
+            self.litter += 1
+        return cell
 
-    def add_labels(self, ys: list[Any], amounts: list[Any]) -> list[Any]:
-        self.labels.check("label", ys)
-        return [self.add_label(y, amount) for y, amount in zip(ys, amounts, strict=True)]
+    def explain(self, x: Any, y: Any) -> None:
+        """After a TypeError from `resolve`, raise one that names the value at fault."""
+        check_hashable("label", y)
 
-    def holds(self, x: Any, y: Hashable, amount: Cell) -> bool:
-        """Whether this row can be removed."""
-        label = self.labels.cells.get(y)
-        return label is not None and bool(label.holds(amount))
+    def new_label(self) -> Cell:
+        return Cell()
 
-    def remove(self, x: Any, y: Hashable, amount: Cell) -> None:
-        """Remove a row that is held."""
-        self.remove_label(y, self.labels.cells[y], amount)
+    def count(self, entry: Entry, amount: Cell, sign: int) -> None:
+        """Add an amount to an entry's cells, or with the `sign` -1 remove one that they hold."""
+        self.count_label(entry, amount, sign)
 
-    def remove_label(self, y: Hashable, label: Cell, amount: Cell) -> None:
-        self.labels.remove(label, amount)
-        self.total.release(amount)
-        self.labels.close(y, label)
+    def count_label(self, label: Cell, amount: Cell, sign: int) -> None:
+        self.add_with_total(label, amount, sign)
+        if not label.rows:
+            self.litter += 1
 
-    def check(self, xs: list[Any], ys: list[Any]) -> None:
-        """Raise whatever adding these rows would raise, naming the value at fault."""
-        self.labels.check("label", ys)
+    def holds(self, entry: Entry, amount: Cell) -> bool:
+        return as_cell(entry).holds(amount)
 
-    def check_batch(self, xs: Any, ys: list[Any], weights: Any) -> None:
-        """`check` the rows that will be counted: those with a label and some weight."""
-        dropped = set()
-        for row in range(len(ys)):
-            if is_missing(ys[row]) or (weights is not None and not weights[row]):
-                dropped.add(row)
-        if dropped:
-            rows = [row for row in range(len(ys)) if row not in dropped]
-            xs, ys = xs and [xs[row] for row in rows], [ys[row] for row in rows]
-        self.check(xs, ys)
+    def sweep(self) -> int:
+        """Free the empty cells where they outnumber the others. Return how many are left."""
+        if len(self.labels) > 2 * self.live:
+            self.labels = live_cells(self.labels)
+        return len(self.labels)
 
-    def pinned(self, xs: Any) -> Any:
-        """The rows just checked, such that they stay valid whatever is forgotten among them."""
-        return xs
+    def fade(self, factor: float, floor: float) -> None:
+        """Scale every weight, and empty the cells that then weigh `floor` or less."""
+        self.patience = 0
+        self.total.fade(factor)
+        for label in self.labels.values():
+            label.fade(factor)
+            if label.rows and label.weight() <= floor:
+                self.count_label(label, label.copy(), -1)
 
-    def keep(self, x: Any) -> Any:
-        """`x` in a form that a window can hold while the caller reuses the original."""
-        return x
+    def least_share(self) -> float:
+        """Under decay, the share of the total at which a cell may be emptied."""
+        return FADED_SHARE
 
-    def add_columns(self, x: Any, y: Any, weights: Any) -> int:
-        """Add a batch, all or nothing. Return the number of rows with a missing label."""
+    def resolve_columns(self, x: Any, y: Any, weights: Any) -> list[Piece]:
+        """A batch whose order does not matter."""
         xs, ys, amounts, sizes = distinct_rows(x, y, weights)
-        return self.add_rows(xs, ys, amounts, sizes)
+        return [self.resolve_rows(xs, ys, amounts, sizes)]
 
-    def add_checked_rows(self, x: Any, y: Any, weights: Any) -> int:
-        """`add_columns` row by row, for counts that could not undo half a batch."""
-        xs, ys = as_list(x), as_list(y)
-        amounts = None if weights is None else weights.tolist()
-        self.check_batch(xs, ys, amounts)
-        return self.add_rows(xs, ys, amounts, None)
-
-    def add_rows(self, xs: Any, ys: list[Any], amounts: Any, sizes: Any) -> int:
-        """Add each `amount_of` the amounts. It stands for `sizes[i]` rows, or else for one."""
+    def resolve_rows(self, xs: Any, ys: list[Any], amounts: Any, sizes: list[int] | None) -> Piece:
+        """Each `amount_at` stands for `sizes[i]` rows, or else for one."""
+        entries: list[Entry] = [None] * len(ys)
         scratch = Cell()
-        amount = scratch.set_row(1.0, False)
-        skipped = row = 0
-        x = None
+        skipped = 0
+        x = y = None
         try:
-            for row in range(len(ys)):
-                y = ys[row]
-                if amounts is not None:
-                    amount = amount_of(amounts, row, scratch)
-                if is_missing(y):
+            for row in range(len(entries)):
+                x, y = None if xs is None else xs[row], ys[row]
+                if type(y) is not str and type(y) is not int and is_missing(y):
                     skipped += 1 if sizes is None else sizes[row]
-                elif amount.rows:
-                    x = None if xs is None else xs[row]
-                    self.add(x, y, amount)
-        except Exception:
-            # Sums are exact, so taking the rows out again restores every digit.
-            for added, y in enumerate(ys[:row]):
-                amount = amount_of(amounts, added, scratch)
-                if amount.rows and not is_missing(y):
-                    self.remove(None if xs is None else xs[added], y, amount)
-            self.check([x], [ys[row]])
+                elif amounts is None or amount_at(amounts, row, scratch).rows:
+                    entries[row] = self.resolve(x, y)
+        except TypeError:
+            self.explain(x, y)
             raise
-        return skipped
+        return skipped, [partial(self.count_all, entries, amounts)]
 
-    def state(self, scale: float = 1.0, floor: float = 0.0) -> dict[str, Any]:
-        """A copy with weights times `scale`, less the cells that weigh `floor` or under."""
-        return {"labels": self.labels.state(scale, floor)}
+    def count_all(self, entries: list[Entry], amounts: list[Any] | None) -> None:
+        scratch = Cell()
+        for row in range(len(entries)):
+            if entries[row] is not None:
+                self.count(entries[row], amount_at(amounts, row, scratch), 1)
 
-    def absorb(self, state: dict[str, Any]) -> None:
-        """Add the rows of a `state`, all or nothing."""
-        labels = state["labels"]
-        ys, amounts = list(labels), list(labels.values())
-        self.check_entries(ys, amounts)
-        self.add_labels(ys, amounts)
+    def depends_on_order(self, entries: list[Entry]) -> bool:
+        """Whether forgetting among these rows could have changed how later ones resolve."""
+        return False
 
-    def check_entries(self, ys: list[Any], amounts: list[Any]) -> None:
+    def resolve_state(self, state: dict[str, Any]) -> Steps:
+        """The steps that add the rows of a `state`."""
+        amounts = list(state["labels"].values())
+        self.check_room(amounts)
+        return self.resolve_rows(None, list(state["labels"]), amounts, None)[1]
+
+    def check_room(self, amounts: list[Cell]) -> None:
         rows = self.total.rows
         for amount in amounts:
-            if amount.rows == 0:
-                raise ValueError("a count is empty")
             rows += amount.rows
             if rows > MAX_ROWS:
                 raise ValueError("a tracker holds at most 2**53 rows")
-        for y in ys:
-            if is_missing(y):
-                raise ValueError("a missing label has a count")
-
-    def is_empty(self) -> bool:
-        return not self.labels.cells
 
     def verify(self) -> None:
         """Raise if loaded counts contradict each other."""
 
-    def label_keys(self, scale: float, floor: float) -> dict[Any, Any]:
-        """The label that each label cell counts, for the cells that `state` keeps."""
-        keys = {}
-        for key, cell in self.labels.cells.items():
-            if cell.weight() * scale > floor:
-                keys[cell] = key
-        return keys
+    def state(self) -> dict[str, Any]:
+        return {"labels": cell_states(self.labels)}
 
-    def label_entropy(self) -> float:
-        """In bits."""
-        return self.labels.entropy(self.total)
+    def rows_of(self, entries: list[Entry]) -> dict[str, Any]:
+        """The columns `y` and `x` that resolve to these entries. None is a row with no label."""
+        keys = self.keys()
+        return {"y": [keys.get(entry) for entry in entries]}
+
+    def keys(self) -> dict[Any, Any]:
+        """The label that each label's cell counts."""
+        return {cell: key for key, cell in self.labels.items()}
 
 
-def weights_of(state: dict[Any, Any]) -> dict[Any, Any]:
-    """The cells of a state, nested or not, as plain weights."""
-    weights: dict[Any, Any] = {}
-    for key, part in state.items():
-        if isinstance(part, Cell):
-            cell = part
-            weights[key] = cell.weight()
-        else:
-            weights[key] = weights_of(part)
-    return weights
+def live_cells(cells: dict[Any, Cell]) -> dict[Any, Cell]:
+    return {key: cell for key, cell in cells.items() if cell.rows}
+
+
+def cell_states(cells: dict[Any, Cell]) -> dict[Any, "Snapshot"]:
+    return {key: cell.copy() for key, cell in cells.items() if cell.rows}
+
+
+def as_cell(entry: Cell) -> Cell:
+    """Gives compiled code the type, and so the fields."""
+    return entry

@@ -1,27 +1,30 @@
 cimport cython
+from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell
+from streamgain._cell cimport Cell, FADED_SHARE
 from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.counts cimport Counts
-from streamgain._counts.tally cimport Tally
-from streamgain._scalars cimport is_missing
 
-cdef double FADED_NOISE
+cdef class Feature:
+    cdef readonly object name
+    cdef int64_t rows, claim, dropped
+    cdef Branch totals
 
-cdef class Feature(Branch):
-    cdef object name
-    cdef double least_remainder
-
-    cdef int stage(self, value) except -1
-    cdef int commit(self, Label label, Cell amount) except -1
-    cdef bint has_value(self, value, Label label, Cell amount) except -1
-    cdef int remove(self, value, Label label, Cell amount) except -1
-    cdef read_column(self, column, rows)
-    cdef int add_column(self, content, rows, list labels) except -1
-    cdef bint overflowed(self) noexcept
-    cdef bint holds_row(self, value, Label label, Cell amount) except -1
-    cdef dict feature_state(self, dict keys, double scale, double floor)
-    cdef absorb_state(self, dict state, Tally labels)
+    cdef resolve(self, value, Label label)
+    cdef int count(self, found, Label label, Cell amount, int sign) except -1
+    @cython.final
+    cdef int count_total(self, Label label, Cell amount, int sign) except -1
+    cdef Branch label_totals(self)
+    cdef bint is_complete(self, Counts counts) noexcept
+    cdef bint holds(self, found, Label label, Cell amount) except -1
+    cdef Py_ssize_t size(self) except -1
+    cdef Py_ssize_t sweep(self) except -1
+    cdef int fade(self, double factor, double floor) except -1
+    cdef resolve_column(self, column, rows, list labels, bint overflows)
+    cdef resolve_state(self, dict state, dict labels)
+    cdef dict state(self, dict keys)
+    cdef dict keys(self)
+    cpdef bint overflowed(self) except -1
     @cython.locals(label=Label)
     cdef Branch absent(self, Counts counts)
     cdef Cell absent_of(self, Label label)

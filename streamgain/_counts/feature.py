@@ -1,96 +1,112 @@
+# cython: wraparound=False, nonecheck=False
 """The counts of one feature, over the rows in which it has a value."""
 
+from collections.abc import Callable
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell
+    from streamgain._cell import FADED_SHARE, Cell
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.counts import Counts
-    from streamgain._counts.tally import Tally
-    from streamgain._scalars import is_missing
+
+from streamgain._columns.distinct import LabelledRows
+from streamgain._counts.branch import Keys
+
+Found = Any  # what a value resolves to
+Step = Callable[[], object]
 
 
-# Under decay, sums round. A smaller share of the total than this is rounding, not missing rows.
-FADED_NOISE = 2.0**-40
+class Feature:
+    """Its `totals` by label. Subclasses divide them by value, with the verbs of `Counts`.
 
-
-class Feature(Branch):
-    """As a `Branch`, all the rows that have a value. Subclasses divide them by value.
-
-    Rows without a value are never stored: they are the label totals less this branch. So a
+    Rows without a value are never stored: they are the labels' totals less the feature's. So a
     feature costs nothing in the rows that lack it.
     """
 
     def __init__(self, name: Any) -> None:
-        Branch.__init__(self)
         self.name = name
-        # Total weight times conditional entropy when last scored. Only a removal can lower it.
-        self.least_remainder = 0.0
+        self.rows = 0
+        self.claim = 0  # the change that made it, which keeps it while it has no rows yet
+        self.dropped = 0  # rows that have faded away
+        self.totals: Branch | None = Branch()  # only its pairs are used
 
-    def stage(self, value: Any) -> None:
-        """Check a value and keep it for `commit`, so that a row can be refused whole."""
+    def resolve(self, value: Any, label: Label) -> Found:
         raise NotImplementedError
 
-    def commit(self, label: Label, amount: Cell) -> None:
-        """Count the staged value."""
+    def count(self, found: Found, label: Label, amount: Cell, sign: int) -> None:
         raise NotImplementedError
 
-    def has_value(self, value: Any, label: Label, amount: Cell) -> bool:
+    def count_total(self, label: Label, amount: Cell, sign: int) -> None:
+        self.rows += sign * amount.rows
+        if self.totals is not None:
+            self.totals.open(label).add(amount, sign)
+
+    def label_totals(self) -> Branch:
+        """`totals`, which a subclass may do without until they are asked for."""
+        assert self.totals is not None
+        return self.totals
+
+    def holds(self, found: Found, label: Label, amount: Cell) -> bool:
         raise NotImplementedError
 
-    def remove(self, value: Any, label: Label, amount: Cell) -> None:
+    def size(self) -> int:
+        """How many values or buckets take up memory."""
         raise NotImplementedError
 
-    def read_column(self, column: Any, rows: Any) -> Any:
-        """Check a column of some `LabelledRows`, and return what `add_column` takes."""
+    def sweep(self) -> int:
+        return self.size() + (0 if self.totals is None else self.totals.sweep())
+
+    def fade(self, factor: float, floor: float) -> None:
         raise NotImplementedError
 
-    def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:
-        """Add a column. `labels` are the cells of `rows.labels`."""
+    def resolve_column(
+        self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
+    ) -> Step:
+        """`labels` are the cells of `rows.labels`. `overflows`: earlier pieces had many values."""
         raise NotImplementedError
 
-    def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
+    def resolve_state(self, state: dict[str, Any], labels: dict[Any, Label]) -> Step:
         raise NotImplementedError
 
-    def absorb_state(self, state: dict[str, Any], labels: Tally) -> None:
-        """Add a `feature_state`, whose labels are already in `labels`."""
+    def state(self, keys: Keys) -> dict[str, Any]:
         raise NotImplementedError
+
+    def keys(self) -> Keys | None:
+        """The value of each branch's total, or None if values resolve to themselves."""
+        return None
 
     def overflowed(self) -> bool:
         """Whether the feature has too many values to be scored."""
         return False
 
-    def holds_row(self, value: Any, label: Label, amount: Cell) -> bool:
-        """Whether a row with this value, missing or not, can be removed."""
-        if is_missing(value):
-            return self.absent_of(label).holds(amount)
-        return self.has_value(value, label, amount)
+    def is_complete(self, counts: Counts) -> bool:
+        """Whether the feature has a value in every row."""
+        return self.rows + self.dropped == counts.total.rows + counts.dropped
 
     def absent(self, counts: Counts) -> Branch:
         """The rows of `counts` in which this feature has no value."""
         branch = Branch()
-        if self.rows == counts.total.rows and not self.is_faded():
-            return branch
-        noise = counts.total.weight() * FADED_NOISE if counts.total.is_faded() else 0.0
-        for label in counts.labels.cells.values():
-            rest = self.absent_of(label)
-            if rest.rows > 0 and rest.weight() > noise:
-                branch.count(label, rest)
+        if not self.is_complete(counts):
+            floor = counts.total.weight() * FADED_SHARE if counts.total.is_faded() else 0.0
+            labels: Any = counts.labels
+            for label in labels.values():
+                rest = self.absent_of(label)
+                if rest.rows > 0 and rest.weight() > floor:
+                    branch.count(label, rest)
         return branch
 
     def absent_of(self, label: Label) -> Cell:
-        rest = label.scaled(1.0)
-        pair = self.find(label)
+        rest, pair = label.copy(), self.label_totals().find(label)
         if pair is not None:
-            rest.release(pair)
+            rest.add(pair, -1)
         return rest
 
     def check_within(self, counts: Counts) -> None:
         """Raise if this feature has rows that `counts` lacks."""
-        noise = counts.total.weight() * FADED_NOISE
-        for pair in self.pairs():
-            rest = self.absent_of(pair.label)
-            if not (rest.weight() >= -noise if pair.is_faded() else rest.is_possible()):
+        noise = counts.total.weight() * 1e-12
+        for pair in self.label_totals().pairs():
+            fits = pair.weight() <= pair.label.weight() + noise
+            if not (fits if pair.is_faded() else self.absent_of(pair.label).is_possible()):
                 raise ValueError("a feature has more rows than its labels")

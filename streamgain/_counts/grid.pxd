@@ -1,46 +1,47 @@
 cimport cython
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, unit_rows
-from streamgain._counts.branch cimport Branch, Label, Pair
+from streamgain._cell cimport Cell, Weights, added
+from streamgain._counts.branch cimport Branch, Label
 
-cdef Py_ssize_t MAX_SLOTS
-cdef int LEAST, GREATEST, WEIGHT, COUNTS
+cdef Py_ssize_t ROWS, WEIGHT, CELLS, WEIGHTED_SIZE, SPARSE_COST
 
+@cython.final
 cdef class Grid:
-    cdef list[Label] slots
     cdef object array
     cdef double[:, ::1] table
-    cdef list[Branch] branches
-    cdef dict waiting
-    cdef Py_ssize_t used, ordered, vacant
+    cdef list[dict] sparse
+    cdef Py_ssize_t width, cell_size, slots, bins, free, sparse_cells
+    cdef bint faded
+    cdef Cell scratch, amount
 
-    cdef int _use(self, array) except -1
-    cdef Py_ssize_t size(self) noexcept
-    @cython.locals(low=Py_ssize_t, size=Py_ssize_t, half=Py_ssize_t)
-    cdef Py_ssize_t position(self, double value) noexcept
-    @cython.locals(size=Py_ssize_t, half=Py_ssize_t)
-    cdef int positions(self, double[::1] values, Py_ssize_t start, Py_ssize_t stop, int64_t[::1] found) except -1
-    cdef Py_ssize_t find(self, double value, Py_ssize_t position) except -2
-    cdef Py_ssize_t append(self, double least, double greatest) except -1
-    cdef int _resize(self, Py_ssize_t rows, Py_ssize_t columns) except -1
-    cdef bint fits(self, Label label, Cell amount) except -1
+    cdef Py_ssize_t open(self) except -1
+    cdef int close(self, Py_ssize_t bin) except -1
+    cdef int count_row(self, Py_ssize_t bin, Py_ssize_t slot, double weight) except -1
+    @cython.locals(sign=int, dense=bint)
+    cdef int _count_other_row(self, Py_ssize_t bin, Py_ssize_t slot, double weight) except -1
+    @cython.locals(hi=double, lo=double, rest=double, square=double, square_lo=double, more=double)
+    cdef inline bint _add_in_place(self, Py_ssize_t bin, Py_ssize_t at, double weight, int sign) noexcept
+    cdef int count(self, Py_ssize_t bin, Py_ssize_t slot, Cell amount, int sign) except -1
+    @cython.locals(cell=Cell)
+    cdef Cell cell(self, Py_ssize_t bin, Py_ssize_t slot)
+    cdef Cell _read(self, Py_ssize_t bin, Py_ssize_t slot)
+    @cython.locals(is_sparse=bint)
+    cdef int _put(self, Py_ssize_t bin, Py_ssize_t slot, Cell cell) except -1
+    cdef bint _write(self, Py_ssize_t bin, Py_ssize_t slot, Cell cell) except -1
+    cdef int _make_room(self, Py_ssize_t slot, Cell amount) except -1
+    @cython.locals(bin=Py_ssize_t, slot=Py_ssize_t, cell=Cell)
+    cdef int _reshape(self, Py_ssize_t capacity, Py_ssize_t width, Py_ssize_t cell_size) except -1
+    @cython.locals(cell=Cell)
+    cdef dict cells(self, Py_ssize_t bin)
+    @cython.locals(cell=Cell)
+    cdef Py_ssize_t join(self, Py_ssize_t bin, Py_ssize_t other) except -1
+    @cython.locals(cell=Cell, key=Py_ssize_t)
+    cdef Py_ssize_t sole_label(self, Py_ssize_t bin) except -1
     @cython.locals(slot=Py_ssize_t)
-    cdef bint _has_slot(self, Label label) except -1
-    cdef count(self, Py_ssize_t bucket, Label label, Cell amount)
-    cdef void count_slot(self, Py_ssize_t bucket, Py_ssize_t slot, double rows) noexcept
-    cdef bint has(self, Py_ssize_t bucket, Label label, Cell amount) except -1
-    cdef int uncount(self, Py_ssize_t bucket, Label label, Cell amount) except -1
-    @cython.locals(rows=double)
-    cdef Branch branch(self, Py_ssize_t start, Py_ssize_t stop)
-    @cython.locals(pair=Pair, sole=Py_ssize_t, row=Py_ssize_t)
-    cdef Py_ssize_t sole_label(self, Py_ssize_t bucket) except -1
-    cdef row(self, Py_ssize_t index)
-    cdef order(self)
-    cdef int sort(self) except -1
-    @cython.locals(new=double[:, ::1], branches=list[Branch], branch=Branch)
-    @cython.locals(target=Py_ssize_t, source=Py_ssize_t, row=Py_ssize_t)
-    cdef int rebuild(self, int64_t[::1] order, uint8_t[::1] joins) except -1
-
-@cython.locals(larger=Branch, smaller=Branch)
-cdef Branch _joined(Branch one, Branch other)
+    cdef list fade(self, Py_ssize_t bin, double factor, double floor, list[Label] labels)
+    @cython.locals(cell=Cell, bin=Py_ssize_t, sums=Py_ssize_t)
+    cdef Branch branch(self, double[::1] bins, list labels)
+    @cython.locals(found=double[:, ::1], cell=Cell, size=Py_ssize_t, bin=Py_ssize_t)
+    @cython.locals(start=Py_ssize_t, stop=Py_ssize_t, weight=double, run=Py_ssize_t)
+    cdef weights_by_run(self, double[::1] bins, int64_t[::1] edges, int64_t[::1] ends)

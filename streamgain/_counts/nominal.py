@@ -1,94 +1,129 @@
+# cython: wraparound=False, nonecheck=False
 """The counts of a nominal feature."""
 
+from functools import partial
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, amount_of
-    from streamgain._counts.branch import Branch, Label
+    from streamgain._cell import Cell, amount_at
+    from streamgain._counts.branch import Branch, Label, Pair
     from streamgain._counts.feature import Feature
-    from streamgain._counts.table import branch_states
-    from streamgain._counts.tally import Tally
+    from streamgain._counts.table import Branches, branch_states
     from streamgain._scalars import is_missing
 
 from streamgain._columns.column import presence
-from streamgain._scalars import check_hashable
+from streamgain._columns.distinct import LabelledRows
+from streamgain._counts.branch import Keys
+from streamgain._counts.feature import Step
 
 
 class NominalFeature(Feature):
-    """A branch for each value. Past `max_categories`, a `bounded` one keeps only its totals."""
+    """A branch for each value. A value resolves to its `Pair`, or to None for the `pool`.
 
-    def __init__(self, name: Any, max_categories: int, bounded: bool) -> None:
+    Past `max_categories` the branches are poured into the pool, and the feature is not scored
+    while that has rows. Under decay the pool fades; otherwise it takes every later row too.
+    A window holds its rows anyway, so there nothing is pooled.
+    """
+
+    def __init__(self, name: Any, max_categories: int, windowed: bool) -> None:
         Feature.__init__(self, name)
-        self.max_categories = max_categories
-        self.bounded = bounded
-        self.branches: Any = Tally(Branch)
-        self.staged: Any = None
+        self.max_categories, self.windowed = max_categories, windowed
+        self.branches = Branches()
+        self.pool: Branch | None = None
 
-    def stage(self, value: Any) -> None:
-        try:
-            hash(value) if self.branches is None else self.branches.cells.get(value)
-        except TypeError:
-            check_hashable(f"feature {self.name!r}", value)
-            raise
-        self.staged = value
+    def resolve(self, value: Any, label: Label) -> Pair | None:
+        if self.pool is self.totals:
+            hash(value)  # still refuses the unhashable
+            return None
+        return self.branches.open(value, label)
 
-    def commit(self, label: Label, amount: Cell) -> None:
-        value, self.staged = self.staged, None
-        self.add(value, label, amount)
+    def count(self, found: Pair | None, label: Label, amount: Cell, sign: int) -> None:
+        pair = found
+        self.count_total(label, amount, sign)
+        if pair is not None and self.pool is not self.totals:
+            self._count_pair(pair, amount, sign)
+            if self.branches.live > self.max_categories and not self.windowed:
+                self._overflow(amount.is_faded())
+        elif amount.is_faded():
+            self.pool = self.pool or Branch()
+            self.pool.count(label, amount)
+        elif self.pool is None:
+            self._overflow(False)
 
-    def add(self, value: Any, label: Label, amount: Cell) -> None:
-        if self.branches is not None:
-            branch = self.branches.open(value)
-            branch.count(label, amount)
-            if self.bounded and self.overflowed():
-                self.branches = None
-        self.count(label, amount)
+    def _count_pair(self, pair: Pair, amount: Cell, sign: int) -> None:
+        pair.add(amount, sign)
+        self.branches.add_to(pair.branch, amount, sign)
 
-    def has_value(self, value: Any, label: Label, amount: Cell) -> bool:
-        branch = self if self.branches is None else self.branches.cells.get(value)
-        return branch is not None and branch.has(label, amount)
+    def _overflow(self, faded: bool) -> None:
+        if faded:
+            self.pool = self.pool or Branch()
+            for pair in self.branches.pairs():
+                self.pool.count(pair.label, pair)
+                self._count_pair(pair, pair.copy(), -1)
+        else:
+            self.pool, self.branches = self.totals, Branches()
 
-    def remove(self, value: Any, label: Label, amount: Cell) -> None:
-        if self.branches is not None:
-            branch = self.branches.cells[value]
-            branch.uncount(label, amount)
-            self.branches.close(value, branch)
-        self.uncount(label, amount)
+    def holds(self, found: Pair | None, label: Label, amount: Cell) -> bool:
+        cell = self.label_totals().find(label) if found is None else found
+        return cell is not None and cell.holds(amount)
 
     def overflowed(self) -> bool:
-        return self.branches is None or len(self.branches.cells) > self.max_categories
+        return self.pool is not None or self.branches.live > self.max_categories
 
-    def read_column(self, column: Any, rows: Any) -> Any:
-        name = f"feature {self.name!r}"
-        groups = None if self.branches is None else rows.grouped(name, column, self.max_categories)
-        if groups is None:
-            return True, rows.grouped(name, presence(column), 0)
-        self.branches.check(name, groups[0])
-        return False, groups
+    def size(self) -> int:
+        return len(self.branches.by_value)
 
-    def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:
-        overflowed, (values, codes, amounts, _) = content
-        if overflowed:
-            self.branches = None
-        scratch = Cell()
-        for row, value in enumerate(values):
-            if not is_missing(value):
-                self.add(value, labels[codes[row]], amount_of(amounts, row, scratch))
+    def sweep(self) -> int:
+        return self.branches.sweep() + Feature.sweep(self)
 
-    def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
-        if self.branches is None:
-            return {"overflowed": self.state(keys, scale, floor)}
-        return {"branches": branch_states(self.branches, keys, scale, floor)}
+    def fade(self, factor: float, floor: float) -> None:
+        self.label_totals().fade(factor, floor)
+        for pair in self.branches.fade(factor, floor):
+            self.count(pair, pair.label, pair.copy(), -1)
+        if self.pool is not None:
+            for pair in self.pool.fade(factor, floor):
+                self.count_total(pair.label, pair, -1)
+                pair.add(pair.copy(), -1)
+            self.pool = self.pool if self.pool.sweep() else None
 
-    def absorb_state(self, state: dict[str, Any], labels: Tally) -> None:
-        if "overflowed" in state:
-            self.branches = None
-            self.count_state(state["overflowed"], labels.cells)
-            return
-        for value, pairs in state["branches"].items():
-            if is_missing(value):
-                raise ValueError("a missing value has a count")
+    def resolve_column(
+        self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
+    ) -> Step:
+        what, groups = f"feature {self.name!r}", None
+        if not overflows and self.pool is None:
+            groups = rows.grouped(what, column, self.max_categories)
+        values, codes, amounts, _ = groups or rows.grouped(what, presence(column), 0)
+        found, owners = [], []
+        for value, code in zip(values, codes, strict=True):
+            missing = is_missing(value)
+            owners.append(None if missing else labels[code])
+            found.append(None if missing or not groups else self.resolve(value, labels[code]))
+        return partial(self.count_all, found, owners, amounts)
+
+    def resolve_state(self, state: dict[str, Any], labels: dict[Any, Label]) -> Step:
+        found: list[Pair | None] = []
+        owners, amounts = [], []
+        for value, pairs in [(None, state["overflowed"]), *state["branches"].items()]:
             for key, amount in pairs.items():
-                self.add(value, labels.cells[key], amount)
+                found.append(None if value is None else self.resolve(value, labels[key]))
+                owners.append(labels[key])
+                amounts.append(amount)
+        return partial(self.count_all, found, owners, amounts)
+
+    def count_all(self, found: list[Any], labels: list[Any], amounts: list[Any] | None) -> None:
+        """Count each row that has a label."""
+        scratch = Cell()
+        for row in range(len(found)):
+            if labels[row] is not None:
+                self.count(found[row], labels[row], amount_at(amounts, row, scratch), 1)
+
+    def state(self, keys: Keys) -> dict[str, Any]:
+        return {
+            "branches": branch_states(self.branches.by_value, keys),
+            "overflowed": {} if self.pool is None else self.pool.state(keys),
+        }
+
+    def keys(self) -> Keys:
+        return self.branches.keys()

@@ -1,32 +1,36 @@
 cimport cython
+from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell
-from streamgain._counts.branch cimport Label
+from streamgain._cell cimport Cell, ONE_ROW
+from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.buckets cimport Buckets
 from streamgain._counts.feature cimport Feature
-from streamgain._counts.grid cimport GREATEST, LEAST
-from streamgain._counts.tally cimport Tally
-from streamgain._scalars cimport is_missing, is_number
+from streamgain._scalars cimport is_missing
 
 cdef double EXACT_INTEGERS
 
 cdef class NumericFeature(Feature):
     cdef Buckets buckets
-    cdef list slots
+    cdef list labels
     cdef Py_ssize_t max_bins
-    cdef double only_value, staged
-    cdef bint staged_exact
+    cdef bint fades
+    cdef double only_value
 
-    @cython.locals(buckets=Buckets)
-    cdef Buckets _made_buckets(self)
-    cdef bint is_exact(self) except -1
-    @cython.locals(whole=cython.long)
-    @cython.final
-    cdef double number(self, value) except? -1
-    cdef str _refusal(self, value, str wanted)
-    cdef Py_ssize_t _bucket_with(self, value, Label label, Cell amount) except -2
-    cdef Buckets sorted_buckets(self)
-    @cython.locals(amount=Cell)
-    cdef int add_column(self, content, rows, list labels) except -1
+    cdef _converted(self, value)
+    @cython.locals(value=double, whole=cython.long)
+    cdef int count(self, found, Label label, Cell amount, int sign) except -1
+    cdef int _count(self, double value, Label label, Cell amount, int sign) except -1
+    cdef bint _stays_constant(self, double value) noexcept
+    cdef Buckets made_buckets(self)
     @cython.locals(values=list, known=double[::1])
-    cdef read_column(self, column, rows)
+    cdef resolve_column(self, column, rows, list labels, bint overflows)
+    @cython.locals(step=Py_ssize_t, row=Py_ssize_t, amount=Cell, weight=double)
+    cpdef count_column(
+        self, const double[:] values, const int64_t[::1] codes, const double[:] weights,
+        list[Label] labels, list amounts, bint exact,
+    )
+    @cython.locals(label=Label, cell=Cell)
+    cpdef count_state(self, list buckets, list strays, bint exact)
+
+@cython.locals(number=double)
+cdef bint is_plain_number(value) except -1

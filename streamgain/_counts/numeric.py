@@ -1,5 +1,7 @@
+# cython: wraparound=False, nonecheck=False
 """The counts of a numeric feature, in at most `max_bins` buckets."""
 
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -7,80 +9,121 @@ import cython
 import numpy as np
 
 if not cython.compiled:
-    from streamgain._cell import Cell
-    from streamgain._counts.branch import Label
+    from streamgain._cell import ONE_ROW, Cell
+    from streamgain._counts.branch import Branch, Label
     from streamgain._counts.buckets import Buckets
     from streamgain._counts.feature import Feature
-    from streamgain._counts.grid import GREATEST, LEAST
-    from streamgain._counts.tally import Tally
-    from streamgain._scalars import is_missing, is_number
+    from streamgain._scalars import is_missing
 
 from streamgain._columns.column import as_list, take
-from streamgain._scalars import shown
+from streamgain._columns.distinct import LabelledRows
+from streamgain._counts.branch import Keys
+from streamgain._counts.feature import Step
+from streamgain._scalars import as_float
 
 EXACT_INTEGERS = 2.0**53
 UNNAMED = object()
 
 
+class NotANumberError(TypeError):
+    """A numeric feature met another kind of value."""
+
+
+class RoundedInteger(int):
+    """One that a float may not tell from its neighbours."""
+
+
 class NumericFeature(Feature):
-    """Reads values as floats, and keeps them in `Buckets` once there are two."""
+    """A value resolves to a float, a small int or a `RoundedInteger`.
 
-    def __init__(self, name: Any, slots: list[Label], max_bins: int) -> None:
+    While there is one value, `totals` are all the counts. After that there are `buckets`, and
+    totals are kept only once a missing value has called for them.
+    """
+
+    def __init__(self, name: Any, labels: list[Label], max_bins: int, fades: bool) -> None:
         Feature.__init__(self, name)
-        self.slots, self.max_bins = slots, max_bins
-        self.buckets: Any = None
-        self.only_value = self.staged = 0.0
-        self.staged_exact = True
+        self.labels = labels  # by slot, shared with the other features
+        self.max_bins, self.fades = max_bins, fades
+        self.buckets: Buckets | None = None
+        self.only_value = 0.0
 
-    def _made_buckets(self) -> Any:
+    def resolve(self, value: Any, label: Label) -> Any:
+        return value if is_plain_number(value) else self._converted(value)
+
+    def _converted(self, value: Any) -> float:
+        try:
+            number = as_float(value)
+        except (TypeError, ValueError) as error:
+            message = f"value {error}"
+            if self.name is not UNNAMED:
+                message = (
+                    f"feature {self.name!r} is numeric, so each {message}; "
+                    "list it in `nominal` to give each value a branch"
+                )
+            raise (NotANumberError if type(error) is TypeError else ValueError)(message) from None
+        return RoundedInteger(value) if _is_rounded(value) else number
+
+    def count(self, found: Any, label: Label, amount: Cell, sign: int) -> None:
+        if type(found) is int:
+            whole = found  # a C integer converts without making a Python float
+            value = float(whole)
+        else:
+            value = float(found) + 0.0
+        if self.buckets is not None and self.totals is None and sign > 0:  # the usual case
+            self.buckets.add(value, label.slot, 1.0 if amount is ONE_ROW else amount.weight())
+            self.rows = self.rows + 1
+        else:
+            self._count(value, label, amount, sign)
+        if abs(value) >= EXACT_INTEGERS and type(found) is RoundedInteger:
+            self.made_buckets().exact = False
+
+    def _count(self, value: float, label: Label, amount: Cell, sign: int) -> None:
+        if self.buckets is None and not self._stays_constant(value):
+            self.made_buckets()
+        if self.buckets is not None:
+            if sign < 0 and self.buckets.strays:
+                value = self.buckets.take_back(value, label.slot, amount)
+            self.buckets.add(value, label.slot, sign * amount.weight())
+        self.count_total(label, amount, sign)
+
+    def _stays_constant(self, value: float) -> bool:
+        if not self.rows:
+            self.only_value = value
+        return value == self.only_value
+
+    def made_buckets(self) -> Buckets:
         if self.buckets is None:
-            buckets = Buckets(self.slots, self.max_bins)
-            for pair in self.pairs():
-                buckets.add_at_once(self.only_value, pair.label, pair)
-            self.buckets = buckets
+            buckets = Buckets(self.max_bins, self.fades)
+            for pair in self.label_totals().pairs():
+                buckets.append(self.only_value, self.only_value, {pair.label.slot: pair})
+            self.buckets, self.totals = buckets, None
         return self.buckets
 
-    def is_exact(self) -> bool:
-        return self.buckets is None or bool(self.buckets.exact)
+    def label_totals(self) -> Branch:
+        if self.totals is None:
+            self.totals = self.made_buckets().totals(self.labels)
+        return self.totals
 
-    def number(self, value: Any) -> float:
-        """The value as a float."""
-        if type(value) is float:
-            return float(value) + 0.0  # the sum makes -0.0 the same as 0.0
-        if type(value) is int and -1_000_000_000 < value < 1_000_000_000:
-            whole = value  # a C integer converts without making a Python float
-            return float(whole)
-        if not is_number(value):
-            raise TypeError(self._refusal(value, "a number"))
-        try:
-            return float(value) + 0.0
-        except OverflowError:
-            raise ValueError(self._refusal(value, "within the range of a float")) from None
+    def holds(self, found: Any, label: Label, amount: Cell) -> bool:
+        if self.buckets is None:
+            return float(found) == self.only_value and self.label_totals().open(label).holds(amount)
+        return self.buckets.holder(float(found), label.slot, amount) >= 0
 
-    def _refusal(self, value: Any, wanted: str) -> str:
-        if self.name is UNNAMED:
-            return f"value must be {wanted}, got {shown(value)}"
-        return (
-            f"feature {self.name!r} is numeric, so its values must be {wanted}, got "
-            f"{shown(value)}; list it in `nominal` to give each value a branch"
-        )
+    def size(self) -> int:
+        return 1 if self.buckets is None else self.buckets.used
 
-    def stage(self, value: Any) -> None:
-        self.staged = self.number(value)
-        self.staged_exact = abs(self.staged) < EXACT_INTEGERS or not _is_rounded(value)
-
-    def commit(self, label: Label, amount: Cell) -> None:
-        if not self.staged_exact:
-            self._made_buckets().exact = False
+    def fade(self, factor: float, floor: float) -> None:
+        faint = []
+        if self.totals is not None:
+            faint = [(pair.label, pair.copy()) for pair in self.totals.fade(factor, floor)]
         if self.buckets is not None:
-            self.buckets.add(self.staged, label, amount)
-        elif self.staged == self.only_value or not self.rows:
-            self.only_value = self.staged
-        else:
-            self._made_buckets().add(self.staged, label, amount)
-        self.count(label, amount)
+            faint = self.buckets.fade(factor, floor, self.labels)
+        for label, cell in faint:
+            self.count_total(label, cell, -1)
 
-    def read_column(self, column: Any, rows: Any) -> Any:
+    def resolve_column(
+        self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
+    ) -> Step:
         numbers = None if type(column) is list else column.numbers()
         if numbers is None:
             values = as_list(column)
@@ -88,70 +131,75 @@ class NumericFeature(Feature):
             known: Any = numbers.data
             for row in range(len(values)):
                 if not is_missing(values[row]):
-                    known[row] = self.number(values[row])
-        return column, np.require(numbers, requirements="A")
-
-    def add_column(self, content: Any, rows: Any, labels: list[Any]) -> None:
-        column, numbers = content
-        buckets = self._made_buckets()
+                    known[row] = float(self.resolve(values[row], labels[0]))
+        exact = True
         for extreme in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
             if abs(extreme) >= EXACT_INTEGERS:
-                values = as_list(take(column, np.flatnonzero(numbers == extreme)))
-                buckets.exact &= not any(map(_is_rounded, values))
-        weights = None if rows.weights is None else rows.weights.data
-        buckets.add_many(numbers.data, rows.codes.data, labels, weights)
-        for label, amount in zip(labels, rows.amounts_without(np.isnan(numbers)), strict=True):
+                extremes = as_list(take(column, np.flatnonzero(numbers == extreme)))
+                exact = exact and not any(map(_is_rounded, extremes))
+        arrays = (np.require(numbers, requirements="A"), rows.codes, rows.weights)
+        numbers_view, codes, weights = [None if array is None else array.data for array in arrays]
+        amounts = rows.amounts_without(np.isnan(numbers))
+        return partial(self.count_column, numbers_view, codes, weights, labels, amounts, exact)
+
+    def count_column(
+        self, values: Any, codes: Any, weights: Any, labels: list[Label], amounts: Any, exact: bool
+    ) -> None:
+        """Count the values that are not NaN. Row `i` has the label `labels[codes[i]]`."""
+        buckets = self.made_buckets()
+        buckets.exact &= exact
+        # Every 64th row goes first, so that the buckets fit the batch whatever its order.
+        for step in (64, 1):
+            row = 0
+            while row < len(values):
+                if values[row] == values[row] and (step > 1 or row & 63):
+                    weight = 1.0 if weights is None else weights[row]
+                    buckets.add(values[row] + 0.0, labels[codes[row]].slot, weight)
+                row += step
+        for code, amount in enumerate(amounts):
             if amount.rows:
-                self.count(label, amount)
+                self.count_total(labels[code], amount, 1)
 
-    def _bucket_with(self, value: Any, label: Label, amount: Cell) -> int:
-        """The bucket that holds this row, or -1."""
-        number = self.number(value)
-        self._made_buckets().flush()
-        bucket = self.buckets.find(number, self.buckets.position(number))
-        return bucket if bucket >= 0 and self.buckets.has(bucket, label, amount) else -1
+    def resolve_state(self, state: dict[str, Any], labels: dict[Any, Label]) -> Step:
+        buckets = [
+            (float(least), float(greatest), {labels[key]: cell for key, cell in cells.items()})
+            for least, greatest, cells in state["buckets"]
+        ]
+        strays = [tuple(map(float, stray)) for stray in state["strays"]]
+        return partial(self.count_state, buckets, strays, bool(state["exact"]))
 
-    def has_value(self, value: Any, label: Label, amount: Cell) -> bool:
-        return self._bucket_with(value, label, amount) >= 0
+    def count_state(self, buckets: list[Any], strays: list[Any], exact: bool) -> None:
+        lone = self.buckets is None and exact and len(buckets) == 1
+        if buckets and not (lone and self._stays_constant(buckets[0][0])):
+            own = self.made_buckets()
+            own.flush()
+            own.exact &= exact
+            for least, greatest, cells in buckets:
+                own.append(least, greatest, {label.slot: cell for label, cell in cells.items()})
+            own.merge_appended(strays)
+        for _, _, cells in buckets:
+            for label, cell in cells.items():
+                self.count_total(label, cell, 1)
 
-    def remove(self, value: Any, label: Label, amount: Cell) -> None:
-        bucket = self._bucket_with(value, label, amount)
-        if bucket < 0:
-            raise KeyError(value)
-        self.buckets.uncount(bucket, label, amount)
-        self.uncount(label, amount)
-
-    def sorted_buckets(self) -> Any:
-        self._made_buckets().flush()
-        self.buckets.sort()
-        return self.buckets
-
-    def feature_state(self, keys: dict[Any, Any], scale: float, floor: float) -> dict[str, Any]:
+    def state(self, keys: Keys) -> dict[str, Any]:
         if self.buckets is None:
-            pairs = self.state(keys, scale, floor)
-            return {
-                "buckets": [[self.only_value, self.only_value, pairs]] * bool(pairs),
-                "exact": True,
-            }
-        buckets = self.sorted_buckets()
-        saved = []
-        for bucket in range(buckets.used):
-            pairs = buckets.branch(bucket, bucket + 1).state(keys, scale, floor)
-            if pairs:
-                saved.append([buckets.table[LEAST, bucket], buckets.table[GREATEST, bucket], pairs])
-        return {"buckets": saved, "exact": buckets.exact}
+            cells = self.label_totals().state(keys)
+            lone = [[self.only_value, self.only_value, cells]] if cells else []
+            return {"buckets": lone, "strays": [], "exact": True}
+        return self.buckets.state(keys, self.labels)
 
-    def absorb_state(self, state: dict[str, Any], labels: Tally) -> None:
-        buckets = self.sorted_buckets()
-        for least, greatest, pairs in state["buckets"]:
-            if not (least == greatest or (least < greatest and not state["exact"])) or not pairs:
-                raise ValueError("a bucket is empty or has an impossible range")
-            bucket = buckets.append(least + 0.0, greatest + 0.0)
-            for key, amount in pairs.items():
-                buckets.count(bucket, labels.cells[key], amount)
-            self.count_state(pairs, labels.cells)
-        buckets.exact = buckets.exact and bool(state["exact"])
-        buckets.join_overlaps()
+
+def is_plain_number(value: Any) -> bool:
+    """Whether a value resolves to itself. The test is for speed, and may miss some."""
+    if type(value) is float:
+        number: float = value
+        return number == number
+    return type(value) is int and -1_000_000_000 < value < 1_000_000_000
+
+
+def as_saved(found: Any) -> Any:
+    """What a value resolved to, in a type that saved state can hold."""
+    return int(found) if type(found) is RoundedInteger else found
 
 
 def _is_rounded(value: Any) -> bool:

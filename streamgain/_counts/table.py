@@ -1,4 +1,5 @@
-"""A contingency table of branches against labels, and its entropies."""
+# cython: wraparound=False, nonecheck=False
+"""A contingency table of branches against labels, with its gain always at hand."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -7,143 +8,135 @@ import cython
 
 if not cython.compiled:
     from streamgain._cell import Cell, Margin
-    from streamgain._counts.branch import Branch, Label
+    from streamgain._counts.branch import Branch, Label, Pair
     from streamgain._counts.counts import Counts
-    from streamgain._counts.tally import Tally
     from streamgain._scalars import is_missing
 
+from streamgain._counts.branch import BranchState, Keys
+from streamgain._counts.counts import Entry, Steps
+from streamgain._scalars import check_hashable
 
-class Pairs(Margin):
-    """The joint entropy of branch and label."""
 
-    def __init__(self, branches: Tally) -> None:
+class Branches(Margin):
+    """A branch for each value, and the entropy of their totals."""
+
+    def __init__(self, vet: Callable[[Any], None] | None = None) -> None:
         Margin.__init__(self)
-        self.branches = branches
+        self.by_value: dict[Any, Branch] = {}
+        self.vet = vet  # may refuse a value when it first appears
 
-    def members(self) -> list[Any]:
+    def members(self) -> list[Cell]:
+        return [branch.total for branch in self.by_value.values()]
+
+    def open(self, value: Hashable, label: Label) -> Pair:
+        """The pair of a value and a label, made if need be."""
+        branch = self.by_value.get(value)
+        if branch is None:
+            if self.vet is not None:
+                self.vet(value)
+            branch = self.by_value[value] = Branch()
+        return branch.open(label)
+
+    def pairs(self) -> list[Pair]:
         pairs = []
-        for branch in self.branches.cells.values():
+        for branch in self.by_value.values():
             pairs += branch.pairs()
         return pairs
 
+    def live_branches(self) -> dict[Any, Branch]:
+        return {value: branch for value, branch in self.by_value.items() if branch.total.rows}
+
+    def sweep(self) -> int:
+        if len(self.by_value) > 2 * self.live:
+            self.by_value = self.live_branches()
+        size = 0
+        for branch in self.by_value.values():
+            size += branch.sweep()
+        return size
+
+    def fade(self, factor: float, floor: float) -> list[Pair]:
+        self.patience = 0
+        faint = []
+        for branch in self.by_value.values():
+            faint += branch.fade(factor, floor)
+        return faint
+
+    def keys(self) -> Keys:
+        return {branch.total: value for value, branch in self.by_value.items()}
+
+
+def branch_states(branches: dict[Any, Branch], keys: Keys) -> dict[Any, BranchState]:
+    return {value: branch.state(keys) for value, branch in branches.items() if branch.total.rows}
+
+
+class Joint(Margin):
+    """The joint entropy of branch and label."""
+
+    def __init__(self, branches: Branches) -> None:
+        Margin.__init__(self)
+        self.branches = branches
+
+    def members(self) -> list[Pair]:
+        return self.branches.pairs()
+
 
 class Table(Counts):
-    """Rows `(branch, label)`. A missing branch is the branch None. Scores are in bits."""
+    """Rows `(branch, label)`, whose entry is their `Pair`. A missing branch is the branch None."""
 
-    def __init__(self, vet_branch: Callable[[Any], None] | None = None) -> None:
-        Counts.__init__(self, Label)
-        self.branches = Tally(Branch)
-        self.pairs = Pairs(self.branches)
-        self.vet_branch = vet_branch  # may refuse a branch when it first appears
+    def __init__(self, vet_branch: Callable[[Any], None] | None) -> None:
+        Counts.__init__(self)
+        self.branches = Branches(vet_branch)
+        self.joint = Joint(self.branches)
+        self.labels_made = 0
 
-    def fresh(self) -> Counts:
-        return Table(self.vet_branch)
+    def new_label(self) -> Cell:
+        self.labels_made += 1
+        return Label(self.labels_made)
 
-    def add(self, x: Any, y: Hashable, amount: Cell) -> None:
-        key = None if is_missing(x) else x
-        branch = self.branches.cells.get(key)
-        label = self.labels.cells.get(y)
-        if branch is None:
-            if self.vet_branch is not None:
-                self.vet_branch(key)
-            branch = self.branches.open(key)
-        if label is None:
-            label = self.labels.open(y)
-        self.pairs.add(branch.open(label), amount)
-        self.branches.add(branch, amount)
-        self.labels.add(label, amount)
-        self.total.absorb(amount)
+    def resolve(self, x: Any, y: Hashable) -> Entry:
+        missing = type(x) is not str and type(x) is not int and is_missing(x)
+        label: Any = self.label(y)
+        pair = self.branches.open(None if missing else x, label)
+        if not pair.rows:
+            self.litter += 1
+        return pair
 
-    def holds(self, x: Any, y: Hashable, amount: Cell) -> bool:
-        branch = self.branches.cells.get(None if is_missing(x) else x)
-        label = self.labels.cells.get(y)
-        return branch is not None and label is not None and bool(branch.has(label, amount))
+    def explain(self, x: Any, y: Any) -> None:
+        check_hashable("branch", x)
+        check_hashable("label", y)
 
-    def remove(self, x: Any, y: Hashable, amount: Cell) -> None:
-        key = None if is_missing(x) else x
-        branch = self.branches.cells[key]
-        label = self.labels.cells[y]
-        pair = branch.find(label)
-        self.pairs.remove(pair, amount)
-        self.branches.remove(branch, amount)
-        branch.close(pair)
-        self.remove_label(y, label, amount)
-        self.branches.close(key, branch)
+    def count(self, entry: Entry, amount: Cell, sign: int) -> None:
+        pair: Pair = entry
+        self.joint.add_to(pair, amount, sign)
+        self.branches.add_to(pair.branch, amount, sign)
+        self.add_with_total(pair.label, amount, sign)
+        if not pair.rows:
+            self.litter += 1
 
-    def check(self, xs: list[Any], ys: list[Any]) -> None:
-        self.branches.check("branch", xs)
-        Counts.check(self, xs, ys)
-        if self.vet_branch is not None:
-            for x in set(xs):
-                if not is_missing(x):
-                    self.vet_branch(x)
+    def sweep(self) -> int:
+        return self.branches.sweep() + Counts.sweep(self)
 
-    def state(self, scale: float = 1.0, floor: float = 0.0) -> dict[str, Any]:
-        return {
-            "branches": branch_states(self.branches, self.label_keys(scale, floor), scale, floor)
-        }
+    def fade(self, factor: float, floor: float) -> None:
+        self.patience = self.joint.patience = 0
+        self.total.fade(factor)
+        for label in self.labels.values():
+            label.fade(factor)
+        for pair in self.branches.fade(factor, floor):
+            self.count(pair, pair.copy(), -1)
 
-    def absorb(self, state: dict[str, Any]) -> None:
+    def resolve_state(self, state: dict[str, Any]) -> Steps:
         xs, ys, amounts = [], [], []
         for x, pairs in state["branches"].items():
             xs += [x] * len(pairs)
             ys += pairs.keys()
             amounts += pairs.values()
-        self.check_entries(ys, amounts)
-        self.add_rows(xs, ys, amounts, None)
+        self.check_room(amounts)
+        return self.resolve_rows(xs, ys, amounts, None)[1]
 
-    def is_empty(self) -> bool:
-        return not self.labels.cells and not self.branches.cells
+    def state(self) -> dict[str, Any]:
+        return {"branches": branch_states(self.branches.by_value, self.keys())}
 
-    def branch_weights(self) -> list[float]:
-        weights = []
-        for branch in self.branches.cells.values():
-            if branch.rows:
-                weights.append(branch.weight())
-        return weights
-
-    def weights_by_label(self) -> list[list[float]]:
-        """For each label, its weights in the branches that have it."""
-        columns: dict[Label, list[float]] = {}
-        for pair in self.pairs.members():
-            columns.setdefault(pair.label, []).append(pair.weight())
-        return list(columns.values())
-
-    def can_gain(self) -> bool:
-        """Whether there are at least two labels and two branches."""
-        self.gain()
-        return self.labels.live > 1 and self.branches.live > 1
-
-    def branch_entropy(self) -> float:
-        return self.branches.entropy(self.total)
-
-    def conditional_entropy(self) -> float:
-        """The entropy of the label once the branch is known."""
-        return self.label_entropy() - self.gain()
-
-    def gain(self) -> float:
-        total_term = self.total.own_term()
-        of_labels = self.labels.surprise(total_term)
-        of_branches = self.branches.surprise(total_term)
-        remainder = self.pairs.surprise(total_term) - of_branches
-        gained = min(of_labels - remainder, of_labels, of_branches)
-        return gained / self.total.weight() if gained > 0 else 0.0
-
-
-def branch_states(
-    branches: Tally, keys: dict[Any, Any], scale: float, floor: float
-) -> dict[Any, dict[Any, Cell]]:
-    states = {}
-    for key, branch in branches.cells.items():
-        pairs = branch.state(keys, scale, floor)
-        if pairs:
-            states[key] = pairs
-    return states
-
-
-def table_over(counts: Counts, branches: dict[Any, Branch]) -> Table:
-    """A read-only table of branches that divide all the rows of `counts` among them."""
-    table = Table()
-    table.labels, table.total = counts.labels, counts.total
-    table.branches.cells = branches
-    return table
+    def rows_of(self, entries: list[Entry]) -> dict[str, Any]:
+        values = self.branches.keys()
+        rows = Counts.rows_of(self, [None if pair is None else pair.label for pair in entries])
+        return rows | {"x": [None if pair is None else values[pair.branch] for pair in entries]}

@@ -1,10 +1,12 @@
+# cython: nonecheck=False, cdivision=True
 """Counts in which each row's weight halves every half-life.
 
 Old weights are never touched by a new row. Instead new rows weigh more: 2^(half-lives since a
-landmark). Every so often the landmark moves up, which is when faded cells are freed.
+landmark). Every so often the landmark moves up, and the cells are scaled down where they are.
 """
 
-from collections.abc import Hashable
+from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import cython
@@ -13,88 +15,141 @@ if not cython.compiled:
     from math import exp2
 
     from streamgain._counts.counts import Counts
-    from streamgain._history.clock import loaded, micros_between
-    from streamgain._history.history import Forgetting
+    from streamgain._history.clocked import Clocked, micros_between
+    from streamgain._history.history import Forgetting, History
+
+from streamgain._counts.counts import Entry, Steps
+from streamgain._history.clock import Moment
 
 LANDMARK_HALF_LIVES = 32.0
-FADED_SHARE = 2.0**-60
+FADED_HALF_LIVES = 60.0
 # Nothing beside the lightest row allowed, and its square is still a normal float.
 LEAST_WEIGHT = 1e-140
 
 
-class Decay(Forgetting):
-    """Stored weights are as of `landmark`, the moment of one of the rows."""
+class RowDecay(Forgetting):
+    """Stored weights are as of the row that came `rows` ago."""
 
-    def __init__(self, counts: Counts, span: Any) -> None:
-        Forgetting.__init__(self, counts, span)
-        self.landmark = (0.0, 0.0)
+    def __init__(self, counts: Counts, half_life: float) -> None:
+        Forgetting.__init__(self, counts)
+        self.half_life, self.rows = half_life, 0.0
 
-    def fades(self) -> bool:
-        return True
-
-    def enter(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
-        half_lives = micros_between(self.landmark, moment) / self.clock.span
-        if half_lives > LANDMARK_HALF_LIVES or not self.counts.total.rows:
-            counts = self.rebuilt(faded(self.counts, half_lives, weight))
-            counts.add(x, y, self.scratch.set_row(weight, True))
-            self.counts, self.landmark = counts, moment
-        elif (grown := weight * exp2(half_lives)) > LEAST_WEIGHT:
-            self.counts.add(x, y, self.scratch.set_row(grown, True))
-        else:
-            self.counts.check([x], [y])
-
-    def forget(self) -> None:
-        # Scores ignore a common factor, so idle time changes nothing until the total underflows.
-        idle = micros_between(self.landmark, self.clock.now) > 600 * self.clock.span
-        if idle and self.counts.total.rows and self.counts.total.weight() * self.scale() < 1e-280:
-            self.counts = self.counts.fresh()
-
-    def repair(self) -> None:
-        Forgetting.repair(self)
-        if self.counts.total.rows:
-            self.clock.reach(self.landmark)
+    def take(self, entry: Entry, weight: float) -> None:
+        self.rows += 1
+        if entry is None:
+            _drop_if_underflowing(self.counts, self.rows / self.half_life)
+        elif _count(self, entry, weight, self.rows / self.half_life):
+            self.rows = 0.0
 
     def scale(self) -> float:
-        return exp2(-max(0.0, self.clock.spans_since(self.landmark)))
-
-    def floor(self) -> float:
-        return self.counts.total.weight() * self.scale() * FADED_SHARE
+        return exp2(-self.rows / self.half_life)
 
     def state(self) -> dict[str, Any]:
-        state = Forgetting.state(self)
-        state["landmark"] = self.clock.saved(self.landmark) if self.counts.total.rows else None
-        return state
+        landmark = [-self.rows, 0.0] if self.counts.total.rows else None
+        return History.state(self) | {"landmark": landmark}
 
     def load(self, state: dict[str, Any]) -> None:
-        Forgetting.load(self, state)
+        History.load(self, state)
+        self.rows = -state["landmark"][0] if self.counts.total.rows else 0.0
+        if self.rows < 0:
+            raise ValueError("the weights are dated after the clock")
+
+    def resolve_merge(self, state: dict[str, Any], blank: Counts) -> Steps:
+        raise ValueError(
+            "trackers with a half_life in rows cannot merge: the order of their rows is "
+            "unknown; a timedelta half_life can"
+        )
+
+
+class TimeDecay(Clocked):
+    """Stored weights are as of `landmark`, the moment of one of the rows."""
+
+    def __init__(self, counts: Counts, half_life: timedelta) -> None:
+        Clocked.__init__(self, counts, half_life, FADED_HALF_LIVES)
+        self.landmark = (0.0, 0.0)
+
+    def _half_lives_to(self, moment: Moment) -> float:
+        return micros_between(self.landmark, moment) / self.span
+
+    def enter(self, entry: Entry, weight: float, age: float) -> None:
+        if _count(self, entry, weight, self._half_lives_to(self.moment)):
+            self.landmark = self.moment
+            self.forget()
+
+    def forget(self) -> None:
+        _drop_if_underflowing(self.counts, self._half_lives_to(self.now))
+
+    def clear(self) -> None:
+        self.counts.fade(0.0, 0.0)
+
+    def scale(self) -> float:
+        return exp2(-max(0.0, self._half_lives_to(self.now)))
+
+    def state(self) -> dict[str, Any]:
+        landmark = list(self.landmark) if self.counts.total.rows else None
+        return History.state(self) | {"landmark": landmark} | self.clock_state()
+
+    def load(self, state: dict[str, Any]) -> None:
+        History.load(self, state)
+        self.load_clock(state)
         if self.counts.total.rows:
-            self.landmark = loaded(state["landmark"])
-            if self.clock.spans_since(self.landmark) < 0:
+            self.landmark = (state["landmark"][0], state["landmark"][1])
+            if self.age(self.landmark) < 0:
                 raise ValueError("the weights are dated after the clock")
 
-    def merge(self, state: dict[str, Any]) -> None:
-        if not self.clock.timed:
-            raise ValueError(
-                "trackers with a half_life in rows cannot merge: the order of their rows is "
-                "unknown; a timedelta half_life can"
-            )
+    def resolve_merge(self, state: dict[str, Any], blank: Counts) -> Steps:
+        if state["clock"] is None:
+            return []
+        self.begin()
+        self.read_clock(state["clock"])
+        landmark = self.landmark
         if state["landmark"] is not None:
-            theirs = loaded(state["landmark"])
-            lead = micros_between(self.landmark, theirs) / self.clock.span
-            if not self.counts.total.rows:
-                lead = 0.0
-            counts = self.rebuilt(faded(self.counts, lead, 0.0))
-            counts.absorb(faded(self.rebuilt(state["counts"]), -lead, 0.0))
-            self.clock.absorb(state["clock"])
-            self.counts = counts
-            if lead >= 0:
-                self.landmark = theirs
-        self.clock.absorb(state["clock"])
+            theirs = (state["landmark"][0], state["landmark"][1])
+            if self._half_lives_to(theirs) > LANDMARK_HALF_LIVES or not self.counts.total.rows:
+                landmark = theirs
+            History(blank).load(state)
+            _fade(blank, micros_between(theirs, landmark) / self.span, 0.0)
+        return [partial(self.merge, self.counts.resolve_state(blank.state()), landmark, state)]
+
+    def merge(self, steps: Steps, landmark: Moment, state: dict[str, Any]) -> None:
+        if self._half_lives_to(landmark):
+            _fade(self.counts, self._half_lives_to(landmark), 0.0)
+            self.landmark = landmark
+        for step in steps:
+            step()
+        self.take(None, 0.0)  # moves on to the other's time
         self.forget()
+        self.late += state["late"]
+        if self.age(self.moment) < self.horizon:
+            self.counted += state["counted"]
+            self.waiting = None
 
 
-def faded(counts: Counts, half_lives: float, arriving: float) -> dict[str, Any]:
-    """The state of some counts after that many half-lives, if any, less what has faded away."""
-    scale = exp2(-max(0.0, half_lives))
-    total = counts.total.weight() * scale + arriving
-    return counts.state(scale, max(total * FADED_SHARE, LEAST_WEIGHT))
+def _count(history: History, entry: Entry, weight: float, half_lives: float) -> bool:
+    """Count a row that comes so long after the landmark. Return whether it is the new landmark."""
+    moves = half_lives > LANDMARK_HALF_LIVES or not history.counts.total.rows
+    if moves:
+        _fade(history.counts, half_lives, weight)
+    else:
+        weight *= exp2(half_lives)
+    if weight > LEAST_WEIGHT:
+        history.counts.count(entry, history.amount(weight, True), 1)
+    return moves
+
+
+def _fade(counts: Counts, half_lives: float, arriving: float) -> None:
+    """Age the stored weights, and empty the cells that are nothing beside the total to come."""
+    if counts.total.rows:
+        factor = exp2(-half_lives)
+        total = counts.total.weight() * factor + arriving
+        counts.fade(factor, max(total * counts.least_share(), LEAST_WEIGHT))
+
+
+def _drop_if_underflowing(counts: Counts, half_lives: float) -> None:
+    """Scores ignore a common factor, so until then idle time changes nothing."""
+    if (
+        half_lives > 600
+        and counts.total.rows
+        and counts.total.weight() * exp2(-half_lives) < 1e-280
+    ):
+        counts.fade(0.0, 0.0)

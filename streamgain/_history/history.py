@@ -1,164 +1,174 @@
+# cython: wraparound=False, nonecheck=False
 """Counts that keep every row, and the base of those that forget."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import Cell, unit_rows
-    from streamgain._counts.counts import Counts, weights_of
-    from streamgain._history.clock import Clock
+    from streamgain._cell import FADED_SHARE, ONE_ROW, Cell
+    from streamgain._counts.counts import Counts, as_cell
+    from streamgain._history.arrival import Arrival, arrival
     from streamgain._scalars import is_missing
 
-from streamgain._columns.column import as_list
+from streamgain._columns.column import TypedRow, as_list
+from streamgain._counts.counts import Entry, Piece, Steps
+from streamgain._counts.numeric import NotANumberError
 from streamgain._scalars import shown
 
-ONE_ROW = unit_rows(1)
+
+class DependsOnOrderError(Exception):
+    """The rows of a batch cannot be resolved ahead of each other."""
 
 
 class History:
-    """Owns a tracker's counts and decides what each row adds to them. This one forgets nothing."""
+    """Owns a tracker's counts and decides what each row adds to them. This one forgets nothing.
+
+    As in `Counts`, `begin`, `read_time` and the `resolve` methods may fail and count nothing.
+    `take`, and the steps that those return, cannot fail.
+    """
 
     def __init__(self, counts: Counts) -> None:
         self.counts = counts
-        self.scratch = Cell()
+        self.scratch: Cell | None = None
+        self.timed = False
+        self.moment = (0.0, 0.0)
+        self.late = 0
 
-    def amount(self, weight: float) -> Cell:
+    def amount(self, weight: float, faded: bool) -> Cell:
         """One row of this weight. Good until the next call."""
-        return ONE_ROW if weight == 1 else self.scratch.set_row(weight, False)
+        if weight == 1 and not faded:
+            return ONE_ROW
+        if self.scratch is None:
+            self.scratch = Cell()
+        return self.scratch.one_row(weight, faded)
 
-    def record(self, x: Any, y: Hashable, weight: float, t: Any) -> None:
-        """Take a row. One with a missing label comes with the weight 0."""
-        if weight > 0:
-            self.counts.add(x, y, self.amount(weight))
+    def begin(self) -> None:
+        """Start a change. This may free empty cells, so it voids entries that were not counted."""
+        self.counts.change = self.counts.change + 1
+        if self.counts.litter > self.counts.allowance:
+            self.counts.allowance = self.counts.sweep() + 64
+            self.counts.litter = 0
 
-    def record_many(self, x: Any, y: Any, weights: Any, t: Any) -> int:
-        """Take a batch, all or nothing. Return the number of rows with a missing label."""
-        return self.counts.add_columns(x, y, weights)
+    def read_time(self, t: Any, follows: bool) -> None:
+        """If `timed`, set the `moment` of the next row. In a batch, it may follow others."""
 
-    def check_revertible(self) -> None:
-        """Raise unless rows can be taken back."""
+    def take(self, entry: Entry, weight: float) -> None:
+        if entry is not None:
+            self.counts.count(entry, ONE_ROW if weight == 1 else self.amount(weight, False), 1)
 
-    def revert(self, x: Any, y: Hashable, weight: float) -> None:
-        amount = self.amount(weight)
-        if not self.counts.holds(x, y, amount):
+    def resolve_many(self, x: Any, y: Any, weights: Any, t: Any) -> list[Piece]:
+        self.begin()
+        return self.counts.resolve_columns(x, y, weights)
+
+    def resolve_revert(self, x: Any, y: Hashable, weight: float) -> Entry:
+        """The entry of a row that is held."""
+        self.begin()
+        entry = self.counts.resolve(x, y) if weight else None
+        if weight and not self.counts.holds(entry, self.amount(weight, False)):
             row = f"label {shown(y)}" if x is None else f"{shown(x)} with label {shown(y)}"
             raise ValueError(f"cannot revert {row} and w={weight}: no such update is held")
-        self.counts.remove(x, y, amount)
+        return entry
 
-    def advance(self, t: Any) -> None:
-        raise ValueError("advance needs a window or half_life that is a timedelta")
+    def resolve_merge(self, state: dict[str, Any], blank: Counts) -> Steps:
+        """`state` is that of a history with the same settings, and `blank` empty counts."""
+        self.begin()
+        return self.counts.resolve_state(state["counts"])
+
+    def size(self) -> int:
+        """Roughly how many cells and rows a copy would hold."""
+        return self.counts.allowance
 
     def scale(self) -> float:
         """What the stored weights are multiplied by to give their weight now."""
         return 1.0
 
-    def floor(self) -> float:
-        """The weight now at or under which a cell has faded to nothing."""
-        return 0.0
-
-    def weights(self) -> dict[str, Any]:
-        """The counts as they weigh now, in the shape of their state."""
-        return weights_of(self.counts.state(self.scale(), self.floor()))
-
-    def is_timed(self) -> bool:
-        return False
+    def weights(self, cells: dict[Any, Any]) -> dict[Any, Any]:
+        """Cells by key, nested or not, as they weigh now."""
+        weights: dict[Any, Any] = {}
+        total = self.counts.total
+        scale, floor = self.scale(), total.weight() * FADED_SHARE if total.is_faded() else 0.0
+        for key, part in cells.items():
+            if type(part) is dict:
+                if nested := self.weights(part):
+                    weights[key] = nested
+            elif as_cell(part).weight() > floor:
+                weights[key] = as_cell(part).weight() * scale
+        return weights
 
     def state(self) -> dict[str, Any]:
-        return {"counts": self.counts.state(), "total": self.counts.total.weight()}
+        return {"counts": self.counts.state()}
 
     def load(self, state: dict[str, Any]) -> None:
-        """Fill this new history from a `state` that may be damaged."""
-        self.counts.absorb(state["counts"])
+        """Fill this new history from a `state` whose form has been checked."""
+        for step in self.counts.resolve_state(state["counts"]):
+            step()
         self.counts.verify()
-        total = self.counts.total
-        if not abs(total.weight() - state["total"]) <= total.weight() * 1e-14:
-            raise ValueError("the counts do not add up to the total")
-        if total.rows and total.is_faded() != self.fades():
-            raise ValueError("the counts do not fit the half_life setting")
-
-    def fades(self) -> bool:
-        return False
-
-    def merge(self, state: dict[str, Any]) -> None:
-        """Add the `state` of a history with the same settings."""
-        self.counts.absorb(state["counts"])
-
-    def repair(self) -> None:
-        """Rebuild every total and cache, after a change was cut off half way."""
-        self.counts = self.rebuilt(self.counts.state())
-
-    def rebuilt(self, counts_state: dict[str, Any]) -> Counts:
-        counts = self.counts.fresh()
-        counts.absorb(counts_state)
-        return counts
 
 
 class Forgetting(History):
-    """A history with a clock. Subclasses say what a row adds and what time takes away."""
+    """A history in which the order of the rows matters, so that a batch goes row by row."""
 
-    def __init__(self, counts: Counts, span: Any) -> None:
-        History.__init__(self, counts)
-        self.clock = Clock(span)
-
-    def enter(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
-        raise NotImplementedError
-
-    def forget(self) -> None:
-        raise NotImplementedError
-
-    def record(self, x: Any, y: Hashable, weight: float, t: Any) -> None:
-        self._record_at(x, y, weight, self.clock.read(t))
-
-    def _record_at(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
-        if weight > 0:
-            self.enter(x, y, weight, moment)
-        self.clock.reach(moment)
-        self.forget()
-
-    def record_many(self, x: Any, y: Any, weights: Any, t: Any) -> int:
+    def resolve_many(self, x: Any, y: Any, weights: Any, t: Any) -> list[Piece]:
         xs, ys = as_list(x), as_list(y)
         weight_list = None if weights is None else weights.tolist()
-        self.counts.check_batch(xs, ys, weight_list)
-        xs = self.counts.pinned(xs)
-        moments = self.clock.read_many(t, len(ys)) if self.clock.timed else None
-        first_kept = len(ys) - self.rows_kept(len(ys))
+        entries, rows = [], []
         skipped = 0
+        self.begin()
         for row in range(len(ys)):
+            x, y = None if xs is None else xs[row], ys[row]
+            if self.timed:
+                self.read_time(t[row] if type(t) is list else t, row > 0)
             weight = 1.0 if weight_list is None else weight_list[row]
-            missing = is_missing(ys[row])
-            skipped += missing
-            if row >= first_kept:
-                x = None if xs is None else xs[row]
-                if moments is None:
-                    self.record(x, ys[row], 0.0 if missing else weight, None)
-                else:
-                    self._record_at(x, ys[row], 0.0 if missing else weight, moments[row])
-        return skipped
+            entry = None
+            if is_missing(y):
+                skipped += 1
+            elif weight:
+                try:
+                    entry = self.counts.resolve(x, y)
+                except NotANumberError:
+                    raise DependsOnOrderError from None
+                except TypeError:
+                    self.counts.explain(x, y)
+                    raise
+            entries.append(entry)
+            rows.append(arrival(entry, weight, self.moment))
+        if self.counts.depends_on_order(entries):
+            raise DependsOnOrderError
+        return [(skipped, [partial(self.take_all, rows)])]
 
-    def is_timed(self) -> bool:
-        return self.clock.timed
+    def take_all(self, rows: list[Arrival]) -> None:
+        for row in rows:
+            self.moment = row.moment
+            self.take(row.entry, row.weight)
 
-    def rows_kept(self, rows: int) -> int:
-        """How many of the last rows of a batch can still count after it."""
-        return rows
-
-    def check_revertible(self) -> None:
+    def resolve_revert(self, x: Any, y: Hashable, weight: float) -> Entry:
         raise ValueError("a tracker with a window or half_life forgets by itself and cannot revert")
 
-    def advance(self, t: Any) -> None:
-        if not self.clock.timed:
-            History.advance(self, t)
-        self._record_at(None, None, 0.0, self.clock.read(t))
+    def resolve_merge(self, state: dict[str, Any], blank: Counts) -> Steps:
+        raise ValueError(
+            "trackers with a window cannot merge: each has already dropped rows by its own clock"
+        )
 
-    def state(self) -> dict[str, Any]:
-        state = History.state(self)
-        state["clock"] = self.clock.state()
+    def rows_state(self, rows: list[Arrival]) -> dict[str, Any]:
+        """Resolved rows as the columns that they came from."""
+        state = self.counts.rows_of([row.entry for row in rows])
+        state["w"] = [row.weight for row in rows]
+        state["t"] = [[row.moment[0], row.moment[1]] for row in rows]
         return state
 
-    def load(self, state: dict[str, Any]) -> None:
-        History.load(self, state)
-        self.clock.absorb(state["clock"])
-        if self.counts.total.rows and not self.clock.started:
-            raise ValueError("there are counts but no clock")
+    def resolve_rows_state(self, state: dict[str, Any]) -> list[Arrival]:
+        xs, weights, times = state.get("x"), state.get("w"), state.get("t")
+        nominal = frozenset(state.get("nominal", ()))
+        rows = []
+        for row, y in enumerate(state["y"]):
+            x: Any = None if xs is None else xs[row]
+            entry = None
+            if y is not None:
+                entry = self.counts.resolve(TypedRow(x, nominal) if nominal else x, y)
+            weight = 1.0 if weights is None else weights[row]
+            moment = (0.0, 0.0) if times is None else (times[row][0], times[row][1])
+            rows.append(arrival(entry, weight, moment))
+        return rows

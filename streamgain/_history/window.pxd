@@ -1,28 +1,30 @@
 cimport cython
 
+from streamgain._cell cimport ONE_ROW
 from streamgain._counts.counts cimport Counts
-from streamgain._history.clock cimport loaded, micros_between
+from streamgain._history.clock cimport CMoment
+from streamgain._history.clocked cimport Clocked
+from streamgain._history.arrival cimport Arrival, arrival
 from streamgain._history.history cimport Forgetting
-from streamgain._scalars cimport checked_weight, is_missing
 
-@cython.final
-cdef class Row:
-    cdef object x, y
-    cdef double weight
-    cdef (double, double) moment
+cdef class RowWindow(Forgetting):
+    cdef list ring
+    cdef Py_ssize_t length, oldest
 
-    cdef Row fill(self, x, y, double weight, (double, double) moment)
+    @cython.locals(row=Arrival)
+    cdef int take(self, entry, double weight) except -1
+    @cython.locals(row=Arrival)
+    cdef dict state(self)
 
-cdef class Window(Forgetting):
-    cdef list[Row] queue
-    cdef list late
-    cdef Row spare
-    cdef Py_ssize_t head, late_arrivals
+cdef class TimeWindow(Clocked):
+    cdef list[Arrival] queue
+    cdef list heap
+    cdef Py_ssize_t head, pushed
 
     @cython.final
-    cdef bint _has_left(self, (double, double) moment) except -1
-    cdef int _remove(self, Row row) except -1
-    cdef list[Row] _rows(self)
-    @cython.locals(row=Row)
+    cdef int _remove(self, Arrival row) except -1
+    cdef list[Arrival] _rows(self)
+    @cython.locals(row=Arrival)
     cdef int load(self, dict state) except -1
-    cdef bint _explains(self, Counts counts) except -1
+
+cdef CMoment _moment_of(Arrival row)

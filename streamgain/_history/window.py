@@ -1,131 +1,137 @@
-"""Counts of the latest rows, or of the latest stretch of time."""
+# cython: wraparound=False, nonecheck=False
+"""Counts of the latest rows, or of the latest stretch of time.
 
-from collections.abc import Hashable
+A window holds its rows' entries, so a row leaves without being looked up again. Its rows are all
+of its state: loading counts them anew.
+"""
+
 from heapq import heappop, heappush
-from operator import itemgetter
 from typing import Any
 
 import cython
 
 if not cython.compiled:
+    from streamgain._cell import ONE_ROW
     from streamgain._counts.counts import Counts
-    from streamgain._history.clock import loaded, micros_between
+    from streamgain._history.arrival import Arrival, arrival
+    from streamgain._history.clocked import Clocked
     from streamgain._history.history import Forgetting
-    from streamgain._scalars import checked_weight, is_missing
+
+from streamgain._counts.counts import Entry
+from streamgain._history.clock import Moment
 
 
-class Row:
-    """A row that a window holds."""
+class RowWindow(Forgetting):
+    """A ring of the last `length` entries. One with a weight other than 1 is in an `Arrival`."""
 
-    def fill(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> "Row":
-        self.x, self.y, self.weight, self.moment = x, y, weight, moment
-        return self
+    def __init__(self, counts: Counts, length: int) -> None:
+        Forgetting.__init__(self, counts)
+        self.length = length
+        self.ring: list[Any] = []
+        self.oldest = 0
+
+    def take(self, entry: Entry, weight: float) -> None:
+        if entry is not None:
+            self.counts.count(entry, ONE_ROW if weight == 1 else self.amount(weight, False), 1)
+            if weight != 1:
+                entry = arrival(entry, weight, self.moment)
+        leaving = None
+        if len(self.ring) < self.length:
+            self.ring.append(entry)
+        else:
+            leaving, self.ring[self.oldest] = self.ring[self.oldest], entry
+            self.oldest = self.oldest + 1 if self.oldest + 1 < self.length else 0
+        if type(leaving) is Arrival:
+            row = leaving
+            self.counts.count(row.entry, self.amount(row.weight, False), -1)
+        elif leaving is not None:
+            self.counts.count(leaving, ONE_ROW, -1)
+
+    def size(self) -> int:
+        return len(self.ring)
+
+    def state(self) -> dict[str, Any]:
+        entries: list[Entry] = []
+        weights = []
+        for held in self.ring[self.oldest :] + self.ring[: self.oldest]:
+            row = held if type(held) is Arrival else None
+            if entries or held is not None:
+                entries.append(held if row is None else row.entry)
+                weights.append(1.0 if row is None else row.weight)
+        plain = weights.count(1.0) == len(weights)
+        return {"rows": self.counts.rows_of(entries) | ({} if plain else {"w": weights})}
+
+    def load(self, state: dict[str, Any]) -> None:
+        if len(state["rows"]["y"]) > self.length:
+            raise ValueError("a row lies outside the window")
+        self.take_all(self.resolve_rows_state(state["rows"]))
 
 
-class Window(Forgetting):
-    """Holds its rows, to remove each when it is as old as the window.
-
-    Rows that come in time order wait in a queue; late ones wait in a heap.
-    """
+class TimeWindow(Clocked):
+    """Rows that come in time order wait in a queue to leave; the others wait in a heap."""
 
     def __init__(self, counts: Counts, span: Any) -> None:
-        Forgetting.__init__(self, counts, span)
-        self.queue: list[Any] = []
+        Clocked.__init__(self, counts, span, 1.0)
+        self.queue: list[Arrival] = []
         self.head = 0
-        self.late: list[tuple[tuple[float, float], int, Row]] = []
-        self.late_arrivals = 0
-        self.spare: Row | None = None
+        self.heap: list[tuple[Moment, int, Arrival]] = []
+        self.pushed = 0
 
-    def _has_left(self, moment: tuple[float, float]) -> bool:
-        return micros_between(moment, self.clock.now) >= self.clock.span
-
-    def enter(self, x: Any, y: Hashable, weight: float, moment: tuple[float, float]) -> None:
-        age = micros_between(moment, self.clock.now) if self.clock.started else 0.0
-        if age >= self.clock.span:
-            self.counts.check([x], [y])
-        else:
-            # The last row to leave is used again, which saves making one for each update.
-            row = (Row() if self.spare is None else self.spare).fill(
-                self.counts.keep(x), y, weight, moment
-            )
-            self.spare = None
-            self.counts.add(x, y, self.amount(weight))
+    def enter(self, entry: Entry, weight: float, age: float) -> None:
+        if age < self.horizon:
+            self.counts.count(entry, self.amount(weight, False), 1)
             if age > 0:
-                self.late_arrivals += 1
-                heappush(self.late, (moment, self.late_arrivals, row))
+                self.pushed += 1
+                heappush(self.heap, (self.moment, self.pushed, arrival(entry, weight, self.moment)))
             else:
-                self.queue.append(row)
+                self.queue.append(arrival(entry, weight, self.moment))
 
     def forget(self) -> None:
         while self.head < len(self.queue):
             row = self.queue[self.head]
-            if not self._has_left(row.moment):
+            if self.age(row.moment) < self.horizon:
                 break
+            self.queue[self.head] = None  # type: ignore[call-overload]
             self.head += 1
-            self.queue[self.head - 1] = None
             self._remove(row)
-            self.spare = row
         if self.head > 32 and 2 * self.head >= len(self.queue):
             self.queue, self.head = self.queue[self.head :], 0
-        while self.late and self._has_left(self.late[0][0]):
-            self._remove(heappop(self.late)[2])
+        while self.heap and self.age(_moment_of(self.heap[0][2])) >= self.horizon:
+            self._remove(heappop(self.heap)[2])
 
-    def _remove(self, row: Row) -> None:
-        try:
-            self.counts.remove(row.x, row.y, self.amount(row.weight))
-        except Exception:
-            # A value no longer hashes as it did. The rows that remain still say what is right.
-            self.repair()
+    def _remove(self, row: Arrival) -> None:
+        self.counts.count(row.entry, self.amount(row.weight, False), -1)
 
-    def rows_kept(self, rows: int) -> int:
-        return rows if self.clock.timed else int(min(rows, self.clock.span / 1e6))
-
-    def _rows(self) -> list[Any]:
-        return self.queue[self.head :] + [entry[2] for entry in sorted(self.late)]
-
-    def repair(self) -> None:
-        counts = self.counts.fresh()
+    def clear(self) -> None:
         for row in self._rows():
-            counts.add(row.x, row.y, self.amount(row.weight))
-            self.clock.reach(row.moment)
-        self.counts = counts
-        self.forget()
+            self._remove(row)
+        self.queue, self.head, self.heap = [], 0, []
+
+    def _rows(self) -> list[Arrival]:
+        rows = self.queue[self.head :]
+        if self.heap:
+            rows += [row for _, _, row in sorted(self.heap)]
+            order = sorted([(_moment_of(row), index) for index, row in enumerate(rows)])
+            rows = [rows[index] for _, index in order]
+        return rows
+
+    def size(self) -> int:
+        return len(self.queue) + len(self.heap)
 
     def state(self) -> dict[str, Any]:
-        rows = []
-        for row in self._rows():
-            rows.append([self.clock.saved(row.moment), _saved(row.x), row.y, row.weight])
-        state = Forgetting.state(self)
-        state["rows"] = sorted(rows, key=itemgetter(0))
-        return state
+        return {"rows": self.rows_state(self._rows())} | self.clock_state()
 
     def load(self, state: dict[str, Any]) -> None:
-        Forgetting.load(self, state)
-        for saved, x, y, weight in sorted(state["rows"], key=itemgetter(0)):
-            row = Row().fill(self.counts.keep(x), y, checked_weight(weight), loaded(saved))
-            if not 0 <= micros_between(row.moment, self.clock.now) < self.clock.span:
-                raise ValueError("a row lies outside the window")
+        self.load_clock(state)
+        last = self.horizon
+        for row in self.resolve_rows_state(state["rows"]):
+            age = self.age(row.moment)
+            if row.entry is None or not 0 <= age <= last or age == self.horizon:
+                raise ValueError("a row lies outside the window, or out of order")
+            self.counts.count(row.entry, self.amount(row.weight, False), 1)
             self.queue.append(row)
-        if not self._explains(self.rebuilt(state["counts"])):
-            raise ValueError("the rows of the window do not match its counts")
-
-    def _explains(self, counts: Counts) -> bool:
-        """Whether removing every row leaves the counts empty."""
-        try:
-            for row in self.queue:
-                counts.remove(row.x, row.y, self.amount(row.weight))
-        except (KeyError, AttributeError):
-            return False
-        return counts.is_empty()
-
-    def merge(self, state: dict[str, Any]) -> None:
-        raise ValueError(
-            "trackers with a window cannot merge: each has already dropped rows by its own clock"
-        )
+            last = age
 
 
-def _saved(x: Any) -> Any:
-    """With None for whatever is missing, since NaN would not compare equal to itself."""
-    if type(x) is dict:
-        return {name: _saved(value) for name, value in x.items()}
-    return None if is_missing(x) else x
+def _moment_of(row: Arrival) -> Moment:
+    return row.moment

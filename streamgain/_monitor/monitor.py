@@ -52,9 +52,9 @@ class LabelMonitor(Stateful):
 
     def __init__(self, false_alarm_every: float = 1_000_000, min_shift: float = 0.0) -> None:
         """Start with no rows."""
-        Stateful.__init__(self, false_alarm_every=false_alarm_every, min_shift=min_shift)
+        self._start({"false_alarm_every": false_alarm_every, "min_shift": min_shift})
 
-    def _configure(self, settings: dict[str, Any]) -> dict[str, Any]:
+    def _configure(self, settings: dict[str, Any]) -> None:
         every = checked_number("false_alarm_every", settings["false_alarm_every"], 100, inf, True)
         min_shift = checked_number("min_shift", settings["min_shift"], 0, 1, closed=True)
         self._alarm_level = log(every / BLOCK) - CALIBRATION
@@ -63,12 +63,11 @@ class LabelMonitor(Stateful):
         self._edge = Edge(self._timeline, min_shift)
         self._last_change: Any = None
         self._last_alarm = -2
-        return settings
 
     def update(self, label: Hashable) -> None:
         """Take the next label. Amortized O(live labels / 16)."""
         missing = type(label) is not str and type(label) is not int and is_missing(label)
-        self._lock.acquire()
+        self._acquire()
         try:
             if missing:
                 self._timeline.position += 1
@@ -76,11 +75,13 @@ class LabelMonitor(Stateful):
                 self._count(self._slot_of(label))
             self._changes += 1
         finally:
-            self._lock.owner = 0
+            self._release()
 
     def update_many(self, labels: Iterable[Any]) -> list[Change]:
         """`update` for each label of any iterable, array or column. Return the changes found."""
-        found = self._all_or_nothing(read_batch({"labels": labels}, None, None, True), self._take)
+        found = self._all_or_nothing(
+            read_batch({"labels": labels}, None, None, True, 0), self._take
+        )
         return [change for changes in found for change in changes]
 
     def _take(self, batch: tuple[Any, ...]) -> list[Change]:

@@ -40,8 +40,10 @@ class Slots:
             return slot
         if self.crowded and not self._wins_trial(label):
             return OTHER
+        self.timeline.make_room()
         self.slots[label] = self.timeline.width
-        return self.timeline.new_slot()
+        self.timeline.width += 1
+        return self.timeline.width - 1
 
     def _wins_trial(self, label: Hashable) -> bool:
         repeats = self.timeline.last_slot == OTHER and label in {self.last_pooled}

@@ -14,7 +14,7 @@ cdef class Timeline:
     cdef int stride_log2
 
     cdef int _use(self, counts) except -1
-    cdef Py_ssize_t new_slot(self) except -1
+    cdef int make_room(self) except -1
     cdef bint count(self, Py_ssize_t slot) noexcept
     cdef int64_t counted(self) noexcept
     @cython.locals(number=int64_t, turn=int64_t, level=int, row=Py_ssize_t, too_long=bint)

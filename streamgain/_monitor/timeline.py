@@ -44,11 +44,10 @@ class Timeline:
     def _use(self, counts: Any) -> None:
         self.array, self.table = counts, counts.data
 
-    def new_slot(self) -> int:
+    def make_room(self) -> None:
+        """For one more slot."""
         if self.width == self.table.shape[1]:
             self._use(np.hstack([self.array, np.zeros_like(self.array)]))
-        self.width += 1
-        return self.width - 1
 
     def count(self, slot: int) -> bool:
         """Count a label. Return whether it completes a block."""
@@ -167,5 +166,6 @@ class Timeline:
         self.width = width
         marks_are_inside = (used[: len(used) - 1, BLOCKS] > self.start).all()
         fits = 0 <= self.filled < BLOCK and self.start >= 0 and counts.max() < 2**53
-        if not (fits and marks_are_inside and self.counted() <= self.position < 2**53):
+        latest = max(self.counted(), counts[:, POSITION].max() + self.filled)
+        if not (fits and marks_are_inside and latest <= self.position < 2**53):
             raise ValueError("the timeline's counts do not fit its length")

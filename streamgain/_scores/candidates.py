@@ -1,74 +1,102 @@
 """A ranker's features as candidates for a split: what the rules and the ranking read."""
 
-from collections.abc import Iterator
-from math import log, log2
-from operator import itemgetter
+from collections.abc import Callable, Iterator
+from heapq import heapify, heappop, heappush
 from typing import Any
 
 import cython
 
 if not cython.compiled:
+    from math import log, log2
+
     from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.feature import Feature
     from streamgain._counts.nominal import NominalFeature
-    from streamgain._scores.splits import Split
+    from streamgain._history.history import History
+    from streamgain._scores.chance import LN2, adjusted_gain, evidence
+    from streamgain._scores.splits import Search, Split
 
-from streamgain._scores import chance
+
+class Bounds:
+    """Each feature's least remainder when it was last searched. New rows can only raise it."""
+
+    def __init__(self) -> None:
+        self.counts: FeatureCounts | None = None
+        self.losses = 0
+        self.remainders: dict[Feature, float] = {}
+
+
+def _still_valid(bounds: Bounds, counts: FeatureCounts) -> dict[Feature, float]:
+    if counts is not bounds.counts or counts.losses != bounds.losses:
+        bounds.counts, bounds.losses, bounds.remainders = counts, counts.losses, {}
+    return bounds.remainders
 
 
 class Candidates:
     """A view of live counts, good until they next change."""
 
-    def __init__(self, counts: FeatureCounts, scale: float, floor: float) -> None:
-        self.counts = counts
-        self.scale, self.floor = scale, floor
+    def __init__(self, history: History, bounds: Bounds) -> None:
+        self.history = history
+        self.counts: FeatureCounts = self.history.counts  # type: ignore[assignment]
+        self.remainders = _still_valid(bounds, self.counts)
         self.rows = self.counts.total.effective_rows()
         self.label_entropy = self.counts.label_entropy()
-        self.n_labels = self.counts.labels.live
-        features = self.counts.features
-        self.blank = [name for name in self.counts.blanks.cells if name not in features]
-        self.n_features = len(features) + len(self.blank)
+        self.n_labels = self.counts.live
+        self.features = [feature for feature in self.counts.features.values() if feature.rows]
+        self.blank = [name for name, cell in self.counts.blanks.items() if cell.rows]
+        if self.blank:
+            valued = {feature.name for feature in self.features}
+            self.blank = [name for name in self.blank if name not in valued]
+        self.n_features = len(self.features) + len(self.blank)
 
     def overflowed(self) -> list[Any]:
         """The names of the features that have more values than `max_categories`."""
-        return [name for name, feature in self.counts.features.items() if feature.overflowed()]
+        return [feature.name for feature in self.features if feature.overflowed()]
 
     def splits(self) -> Iterator[Split]:
-        for _, feature in self.by_promise():
-            yield self.split(feature)
+        yield from self.by_promise(lambda gain: True)
         for name in self.blank:
-            yield self.split(NominalFeature(name, 1, True))
+            yield Search(self.counts, NominalFeature(name, 1, True)).best()
 
-    def by_promise(self) -> list[tuple[float, Any]]:
-        """Each feature after the most gain that it can have, highest first.
+    def by_promise(self, worthwhile: Callable[[float], bool]) -> Iterator[Split]:
+        """Best splits, the most promising first, until the most gain left is not `worthwhile`.
 
-        The bound costs nothing, so a search can stop without scoring the stragglers.
+        A feature's last search bounds its gain for nothing, and a first pass for little.
         """
         total = self.counts.total.weight()
-        promises = []
-        for feature in self.counts.features.values():
-            if self.counts.shrunk:
-                feature.least_remainder = 0.0
+        heap: list[tuple[float, int, Any]] = []
+        for feature in self.features:
             if not feature.overflowed():
-                promises.append((self.label_entropy - feature.least_remainder / total, feature))
-        self.counts.shrunk = False
-        return sorted(promises, key=itemgetter(0), reverse=True)
+                heap.append((self.remainders.get(feature, 0.0), len(heap), feature))
+        heapify(heap)
+        while heap and worthwhile(self.label_entropy - heap[0][0] / total):
+            bound, order, item = heappop(heap)
+            if type(item) is Search:
+                yield self._best(item)
+            else:
+                item = Search(self.counts, item)
+                heappush(heap, (max(bound, self._note(item)), order, item))
 
-    def split(self, feature: Feature) -> Split:
-        return Split(self.counts, feature)
+    def _best(self, search: Search) -> Split:
+        split = search.best()
+        self._note(search)
+        return split
+
+    def _note(self, search: Search) -> float:
+        bound = max(search.least_remainder(), self.remainders.get(search.feature, 0.0))
+        self.remainders[search.feature] = bound
+        return bound
 
     def branches(self, split: Split) -> dict[Any, dict[Any, float]]:
-        return split.weights(self.scale, self.floor)
+        return self.history.weights(split.state())
 
     def adjusted_gain(self, split: Split) -> float:
         """A searched threshold pays for the cuts that were tried."""
-        if not split.table.can_gain():
-            return 0.0
-        return chance.adjusted_gain(split.table) - log2(split.cuts) / self.rows
+        return adjusted_gain(split) - log2(split.cuts) / self.rows if split.can_gain else 0.0
 
     def evidence(self, split: Split) -> float:
-        return chance.evidence(split.table) - log(split.cuts) if split.table.can_gain() else 0.0
+        return evidence(split) - log(split.cuts) if split.can_gain else 0.0
 
     def most_evidence(self, gain: float) -> float:
         """A bound on the evidence of any split with this gain, with room for rounding."""
-        return (gain + 1e-12) * log(2) * self.rows + 1e-6
+        return (gain + 1e-12) * LN2 * self.rows + 1e-6

@@ -7,7 +7,7 @@ import cython
 if not cython.compiled:
     from math import exp, floor, lgamma, log
 
-    from streamgain._counts.table import Table
+    from streamgain._scores.contingency import Contingency
 
 LN2 = 0.6931471805599453
 CONCENTRATIONS = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0)
@@ -15,20 +15,19 @@ CONCENTRATIONS = (1.0, 4.0, 16.0, 64.0, 256.0, 1024.0, 4096.0)
 LARGE_VARIANCE = 2000.0
 
 
-def adjusted_gain(table: Table) -> float:
+def adjusted_gain(table: Contingency) -> float:
     """The gain less its expectation under shuffled labels, in bits."""
-    remainder = table.conditional_entropy()
-    if not table.can_gain():
+    if not table.can_gain:
         return 0.0
     total = table.total.weight()
     rows = floor(table.total.effective_rows() + 0.5) + 0.0
     # Branches of one size share a term, and so do classes.
     branch_shares: dict[float, float] = {}
-    for branch in table.branches.cells.values():
+    for branch in table.branch_totals():
         size = min(rows, floor(branch.effective_rows() + 0.5))
         branch_shares[size] = branch_shares.get(size, 0.0) + branch.weight() / total
     classes: dict[float, float] = {}
-    for label in table.labels.cells.values():
+    for label in table.label_totals():
         # Weights can make a class's size fractional: it then counts partly as each neighbour.
         exact_size = min(rows, label.weight() * (rows / total))
         size = floor(exact_size)
@@ -39,7 +38,7 @@ def adjusted_gain(table: Table) -> float:
     for size, share in branch_shares.items():
         for class_size, number in classes.items():
             expected += share * number * _expected_surprise(size, class_size, rows)
-    return expected / LN2 - remainder
+    return expected / LN2 - (table.label_entropy - table.gain)
 
 
 def _expected_surprise(drawn: float, marked: float, rows: float) -> float:
@@ -73,9 +72,9 @@ def _expected_surprise(drawn: float, marked: float, rows: float) -> float:
         surprise += chance * hits * log(drawn / hits) if hits else 0.0
 
 
-def evidence(table: Table) -> float:
+def evidence(table: Contingency) -> float:
     """ln E, for the e-value E against "the label is independent of the branch"."""
-    if not table.can_gain():
+    if not table.can_gain:
         return 0.0
     scale = _row_scale(table)
     columns, branches = table.weights_by_label(), table.branch_weights()
@@ -83,13 +82,11 @@ def evidence(table: Table) -> float:
     return log_mean_exp(logs)
 
 
-def _row_scale(table: Table) -> float:
+def _row_scale(table: Contingency) -> float:
     """What turns weights into rows such that no class or branch claims more than it has."""
     scale = table.total.effective_rows() / table.total.weight()
-    for cells in (table.labels.cells, table.branches.cells):
-        for cell in cells.values():
-            if cell.rows:
-                scale = min(scale, cell.effective_rows() / cell.weight())
+    for cell in table.label_totals() + table.branch_totals():
+        scale = min(scale, cell.effective_rows() / cell.weight())
     return scale
 
 

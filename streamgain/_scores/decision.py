@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf, log, log2, sqrt
 from typing import Any
 
-from streamgain._scalars import checked_number, is_missing
+from streamgain._scalars import as_float, checked_number, is_missing
 from streamgain._scores.candidates import Candidates
 from streamgain._scores.ranking import place
 from streamgain._scores.splits import Split
@@ -50,7 +50,7 @@ class SplitDecision:
             return None
         if not self.numeric:
             return value
-        return "left" if self.threshold is None or value <= self.threshold else "right"
+        return "left" if self.threshold is None or as_float(value) <= self.threshold else "right"
 
 
 def evidence_needed(candidates: Candidates, delta: float) -> float:
@@ -79,10 +79,11 @@ def by_evidence(candidates: Candidates, delta: float, min_gain: float) -> SplitD
 
 def _most_evidence(candidates: Candidates, min_gain: float) -> tuple[Split | None, float]:
     best, most = None, -inf
-    for promise, feature in candidates.by_promise():
-        if candidates.most_evidence(promise) < most:
-            break
-        split = candidates.split(feature)
+
+    def may_win(gain: float) -> bool:
+        return candidates.most_evidence(gain) >= most
+
+    for split in candidates.by_promise(may_win):
         ceiling = candidates.most_evidence(split.gain) - log(split.cuts)
         if split.gain <= ROUNDING_NOISE or ceiling < most:
             continue
@@ -98,10 +99,12 @@ def by_hoeffding_bound(candidates: Candidates, delta: float, tau: float) -> Spli
     delta = checked_number("delta", delta, 0, 1)
     tau = checked_number("tau", tau, 0, inf, closed=True)
     leaders: list[Split] = []
-    for promise, feature in candidates.by_promise():
-        if len(leaders) == 2 and promise + 1e-9 < leaders[1].gain:
-            break
-        leaders.append(candidates.split(feature))
+
+    def may_lead(gain: float) -> bool:
+        return len(leaders) < 2 or gain + 1e-9 >= leaders[1].gain
+
+    for split in candidates.by_promise(may_lead):
+        leaders.append(split)
         leaders = sorted(leaders, key=lambda split: place(split.gain, split))[:2]
     if not leaders or leaders[0].gain <= ROUNDING_NOISE:
         return _no_candidate(candidates)

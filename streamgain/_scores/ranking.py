@@ -29,15 +29,7 @@ def rank(candidates: Candidates, by: Score) -> list[FeatureScore]:
         raise ValueError(f"by must be one of {', '.join(get_args(Score))}; got {by!r}")
     ranked = []
     for split in candidates.splits():
-        scores = FeatureScore(
-            split.name,
-            split.gain,
-            candidates.adjusted_gain(split),
-            gain_ratio(split.table),
-            candidates.evidence(split),
-            split.threshold,
-            split.n_values,
-        )
+        scores = _scores(candidates, split)
         merit = getattr(scores, by)
         if by in ("adjusted_gain", "evidence") and merit <= NO_BETTER_THAN_CHANCE:
             merit = 0.0
@@ -47,6 +39,14 @@ def rank(candidates: Candidates, by: Score) -> list[FeatureScore]:
         FeatureScore(name, None, None, None, None, None, None)
         for name in sorted(candidates.overflowed(), key=repr)
     ]
+
+
+def _scores(candidates: Candidates, split: Split) -> FeatureScore:
+    ratio = gain_ratio((split.gain, split.branch_entropy, split.label_entropy), lambda: split)
+    adjusted, evidence = candidates.adjusted_gain(split), candidates.evidence(split)
+    return FeatureScore(
+        split.name, split.gain, adjusted, ratio, evidence, split.threshold, split.n_values
+    )
 
 
 def place(merit: float, split: Split) -> tuple[float, int, int, str]:

@@ -1,120 +1,93 @@
 """A feature's best split, as a table that the scores can read."""
 
-from array import array
 from typing import Any
 
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import add_cut_terms, term
+    from streamgain._cell import term
     from streamgain._counts.branch import Branch
     from streamgain._counts.buckets import Buckets
-    from streamgain._counts.counts import Counts, weights_of
+    from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.feature import Feature
-    from streamgain._counts.grid import COUNTS, GREATEST, LEAST, WEIGHT
     from streamgain._counts.numeric import NumericFeature
-    from streamgain._counts.table import table_over
+    from streamgain._scores.contingency import Contingency
+    from streamgain._scores.cuts import Cuts
 
 
-class Split:
-    """A branch per value of a nominal feature, or the best cut of a numeric one.
+class Split(Contingency):
+    """A branch per value of a nominal feature, or the two sides of a numeric one's best cut.
 
-    The rows in which the feature is missing are one more branch, keyed None. A split reads the
-    live counts, so it is good only until they next change.
+    The rows in which the feature is missing are one more branch, keyed None.
     """
 
-    def __init__(self, counts: Counts, feature: Feature) -> None:
-        self._score(counts, feature)
-
-    def _score(self, counts: Counts, feature: Feature) -> None:
-        self.name = feature.name
+    def __init__(self, feature: Feature) -> None:
+        self.name, self.numeric = feature.name, type(feature) is NumericFeature
         self.threshold: float | None = None
-        self.cuts = 1  # how many were tried
-        self.numeric = isinstance(feature, NumericFeature)
-        absent = feature.absent(counts)
-        if self.numeric:
-            branches = self._cut(feature)
+        self.cuts = 1  # how many there were to choose from
+        self.n_values = self.n_branches = 0
+        self.exact, self.uncertain = True, 0.0
+
+
+class Search:
+    """Bounds a feature's splits cheaply, and finds the best when asked."""
+
+    def __init__(self, counts: FeatureCounts, feature: Feature) -> None:
+        self.counts, self.feature = counts, feature
+        self.absent = self.feature.absent(counts)
+        self.remainder = 0.0
+        self.cuts: Cuts | None = None
+        buckets = self._buckets()
+        if buckets is not None and buckets.used > 1:
+            self.cuts = Cuts(buckets, len(self.counts.slots), self.counts.total.weight())
+
+    def _buckets(self) -> Buckets | None:
+        numeric = self.feature if isinstance(self.feature, NumericFeature) else None
+        if numeric is None or numeric.buckets is None:
+            return None
+        numeric.buckets.flush()
+        return numeric.buckets
+
+    def least_remainder(self) -> float:
+        """A bound on the total weight times the conditional entropy, closer after `best`."""
+        if self.cuts is None:
+            return self.remainder
+        remainder = self.cuts.least_remainder() + term(self.absent.total.weight())
+        for pair in self.absent.pairs():
+            remainder -= pair.own_term()
+        return remainder
+
+    def best(self) -> Split:
+        split = Split(self.feature)
+        if split.numeric:
+            branches = self._sides(split)
         else:
-            branches = _branches_of(feature)
-            self.n_values = len(branches)
-        if absent.rows:
-            branches[None] = absent
-            self.n_values += 1
-        self.n_branches = len(branches)
-        self.table = table_over(counts, branches)
-        self.gain = self.table.gain()
-        feature.least_remainder = self.table.conditional_entropy() * counts.total.weight()
+            nominal: Any = self.feature
+            branches = nominal.branches.live_branches()
+            split.n_values = len(branches)
+        if self.absent.total.rows:
+            branches[None] = self.absent
+            split.n_values += 1
+        split.n_branches = len(branches)
+        split._measure(self.counts, branches)
+        self.remainder = (split.label_entropy - split.gain) * self.counts.total.weight()
+        return split
 
-    def _cut(self, feature: Any) -> dict[Any, Any]:
-        numeric = feature
-        self.n_values = (
-            min(1, numeric.rows) if numeric.buckets is None else numeric.sorted_buckets().used
-        )
-        if self.n_values < 2:
-            return {"left": numeric} if self.n_values else {}
-        buckets = numeric.buckets
-        self.cuts = buckets.used - 1
-        size = best_left_size(numeric, buckets)
-        self.threshold = _between(buckets.table[GREATEST, size - 1], buckets.table[LEAST, size])
-        # Exact sums allow one side to be the rest of the other. Faded ones would lose a light side.
-        if numeric.is_faded():
-            return {"left": buckets.branch(0, size), "right": buckets.branch(size, buckets.used)}
-        if 2 * size < buckets.used:
-            left = buckets.branch(0, size)
-            return {"left": left, "right": numeric.without(left)}
-        right = buckets.branch(size, buckets.used)
-        return {"left": numeric.without(right), "right": right}
-
-    def weights(self, scale: float, floor: float) -> dict[Any, dict[Any, float]]:
-        """`{branch: {label: weight}}`."""
-        weights: dict[Any, dict[Any, float]] = weights_of(
-            self.table.state(scale, floor)["branches"]
-        )
-        return weights
-
-
-def _branches_of(feature: Any) -> dict[Any, Any]:
-    nominal = feature
-    return dict(nominal.branches.cells)
-
-
-def best_left_size(feature: Feature, buckets: Buckets) -> int:
-    """How many buckets the best cut leaves on its left. The lowest of equal cuts wins."""
-    # Each cut's gain times the total weight, less a constant.
-    scores = array("d", [0.0]) * buckets.used
-    if buckets.branches is None:
-        for row in range(COUNTS, buckets.table.shape[0]):
-            add_cut_terms(buckets.array[row].data, 1.0, scores)
-    else:
-        _add_branch_terms(feature, buckets.branches, scores)
-    add_cut_terms(buckets.array[WEIGHT].data, -1.0, scores)
-    # Gains that differ by rounding alone are equal, whatever order the labels came in.
-    tolerance = 1e-14 * (feature.weight() + abs(term(feature.weight())))
-    best, to_beat = 0, scores[0] + tolerance
-    for cut in range(1, buckets.used - 1):
-        if scores[cut] > to_beat:
-            best, to_beat = cut, scores[cut] + tolerance
-    return best + 1
-
-
-def _add_branch_terms(feature: Feature, branches: list[Branch], scores: Any) -> None:
-    """`add_cut_terms` for all the labels, visiting only the cells that are not empty."""
-    for pair in feature.pairs():
-        label = pair.label
-        label.left, label.right = 0.0, pair.weight()
-        label.cut_terms = term(label.right)
-    terms = 0.0
-    for cut in range(len(branches)):
-        for pair in branches[cut].pairs():
-            label, weight = pair.label, pair.weight()
-            label.left += weight
-            label.right -= weight
-            before, label.cut_terms = label.cut_terms, term(label.left) + term(label.right)
-            terms += label.cut_terms - before
-        scores[cut] = terms
-
-
-def _between(low: float, high: float) -> float:
-    """A threshold with `low <= threshold < high`: the midpoint, where a float can hold one."""
-    middle = low / 2 + high / 2
-    return middle if low <= middle < high else low
+    def _sides(self, split: Split) -> dict[Any, Branch]:
+        buckets, cuts = self._buckets(), self.cuts
+        split.n_values = min(1, self.feature.rows) if buckets is None else buckets.used
+        split.exact = buckets is None or buckets.exact
+        if cuts is not None:
+            cuts.refine()
+        if buckets is None or cuts is None or not cuts.edge:
+            whole = Branch()
+            for pair in self.feature.label_totals().pairs():
+                whole.count(pair.label, pair)
+            return {"left": whole} if whole.total.rows else {}
+        split.threshold, split.uncertain = cuts.threshold(), cuts.uncertain(cuts.edge)
+        split.cuts = buckets.used - 1
+        bins, labels = buckets.bins(), self.counts.slots
+        return {
+            "left": buckets.grid.branch(bins[: cuts.edge], labels),
+            "right": buckets.grid.branch(bins[cuts.edge :], labels),
+        }

@@ -42,7 +42,8 @@ def from_plain(value: Any) -> Any:
         case "cell":
             return load_cell(value["cell"])
         case "float":
-            return float(value["float"])
+            # One NaN, since tuples that hold two are unequal.
+            return math.nan if value["float"] == "nan" else float(value["float"])
         case "microseconds":
             return value["microseconds"] * MICROSECOND
         case "tuple":

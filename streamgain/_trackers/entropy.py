@@ -1,3 +1,4 @@
+# cython: always_allow_keywords=False
 """The entropy of a stream of labels."""
 
 from collections.abc import Hashable, Iterable, Mapping
@@ -47,7 +48,7 @@ class RunningEntropy(Tracker):
         base: float = 2,
     ) -> None:
         """Start with no rows."""
-        Tracker.__init__(self, window=window, half_life=half_life, base=base)
+        self._start({"window": window, "half_life": half_life, "base": base})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
         self._per_bit = 1 / bits_per_unit(settings["base"])
@@ -74,17 +75,16 @@ class RunningEntropy(Tracker):
 
     def get(self) -> float:
         """The entropy. Amortized O(1)."""
-        self._lock.acquire()
-        try:
+        if cython.compiled and not self._owner:  # nothing can come between, so it needs no lock
             return self._history.counts.label_entropy() * self._per_bit
-        finally:
-            self._lock.owner = 0
+        with self._lock:
+            return self._history.counts.label_entropy() * self._per_bit
 
     @property
     def counts(self) -> dict[Any, float]:
         """A new dict of each live label's weight. O(labels)."""
-        weights: dict[Any, float] = self._weights()["labels"]
-        return weights
+        with self._lock:
+            return self._history.weights(self._history.counts.labels)
 
     @property
     def perplexity(self) -> float:
@@ -107,11 +107,11 @@ class RunningEntropy(Tracker):
 
     def _with_label_count(self, score: str) -> tuple[float, int, float]:
         with self._lock:
-            if self._history.fades():
+            if self.half_life is not None:
                 raise ValueError(f"{score} counts live labels, which a half_life leaves undefined")
             counts = self._history.counts
             bits = counts.label_entropy()
-            return bits, counts.labels.live, counts.total.effective_rows()
+            return bits, counts.live, counts.total.effective_rows()
 
     def _summary(self) -> str:
         return f"entropy {self.get():.6g}, n={self.n:g}"

@@ -8,13 +8,13 @@ import cython
 
 if not cython.compiled:
     from streamgain._counts.by_feature import FeatureCounts
-    from streamgain._counts.counts import Counts, weights_of
+    from streamgain._counts.counts import Counts
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._columns.column import Frame
 from streamgain._columns.read import read_frame
 from streamgain._scalars import checked_count, shown
-from streamgain._scores.candidates import Candidates
+from streamgain._scores.candidates import Bounds, Candidates
 from streamgain._scores.decision import (
     SplitDecision,
     by_evidence,
@@ -22,7 +22,7 @@ from streamgain._scores.decision import (
     evidence_needed,
 )
 from streamgain._scores.ranking import FeatureScore, Score, rank
-from streamgain._trackers.tracker import Time, Times, Weights, bin_limit
+from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forgetting
 
 
 class FeatureRanker(Tracker):
@@ -68,14 +68,8 @@ class FeatureRanker(Tracker):
         half_life: float | timedelta | None = None,
     ) -> None:
         """Start with no rows."""
-        Tracker.__init__(
-            self,
-            nominal=nominal,
-            max_bins=max_bins,
-            max_categories=max_categories,
-            window=window,
-            half_life=half_life,
-        )
+        limits = {"nominal": nominal, "max_bins": max_bins, "max_categories": max_categories}
+        self._start(limits | {"window": window, "half_life": half_life})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
         names = settings["nominal"]
@@ -84,8 +78,9 @@ class FeatureRanker(Tracker):
         nominal = frozenset(() if names is None else names)
         settings["nominal"] = sorted(nominal, key=repr) or None
         settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
-        bounded = settings["window"] is None
-        return FeatureCounts(nominal, bin_limit(settings), settings["max_categories"], bounded)
+        self._bounds = Bounds()
+        limits = bin_limit(settings), settings["max_categories"]
+        return FeatureCounts(nominal, *limits, forgetting(settings))
 
     def update(
         self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0, t: Time | None = None
@@ -150,12 +145,10 @@ class FeatureRanker(Tracker):
     def label_counts(self) -> dict[Any, float]:
         """A new dict of each live label's weight. O(labels)."""
         with self._lock:
-            history = self._history
-            return weights_of(history.counts.labels.state(history.scale(), history.floor()))
+            return self._history.weights(self._history.counts.labels)
 
     def _candidates(self) -> Candidates:
-        counts: Any = self._history.counts
-        return Candidates(counts, self._history.scale(), self._history.floor())
+        return Candidates(self._history, self._bounds)
 
     def _summary(self) -> str:
         with self._lock:

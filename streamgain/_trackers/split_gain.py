@@ -1,3 +1,4 @@
+# cython: always_allow_keywords=False
 """The information gain of one nominal split."""
 
 from collections.abc import Hashable, Iterable, Mapping
@@ -13,6 +14,7 @@ if not cython.compiled:
 
 from streamgain._scalars import bits_per_unit
 from streamgain._scores.chance import adjusted_gain, evidence
+from streamgain._scores.contingency import Contingency
 from streamgain._scores.ratios import gain_ratio, symmetric_uncertainty
 from streamgain._trackers.tracker import Time, Times, Weights
 
@@ -50,7 +52,7 @@ class SplitGainTracker(Tracker):
         base: float = 2,
     ) -> None:
         """Start with no rows."""
-        Tracker.__init__(self, window=window, half_life=half_life, base=base)
+        self._start({"window": window, "half_life": half_life, "base": base})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
         self._per_bit = 1 / bits_per_unit(settings["base"])
@@ -58,6 +60,17 @@ class SplitGainTracker(Tracker):
 
     def _table(self) -> Table:
         return self._history.counts  # type: ignore[return-value]
+
+    def _gain(self) -> float:
+        table = self._table()
+        return table.gain(table.branches, table.joint)
+
+    def _entropies(self) -> tuple[float, float, float]:
+        table = self._table()
+        return self._gain(), table.branches.entropy(table.total), table.label_entropy()
+
+    def _contingency(self) -> Contingency:
+        return Contingency(self._table(), self._table().branches.live_branches())
 
     @classmethod
     def from_counts(cls, counts: Mapping[Any, Any] | Iterable[Any], *, base: float = 2) -> Self:
@@ -84,17 +97,16 @@ class SplitGainTracker(Tracker):
 
     def get(self) -> float:
         """The information gain. Amortized O(1)."""
-        self._lock.acquire()
-        try:
-            return self._table().gain() * self._per_bit
-        finally:
-            self._lock.owner = 0
+        if cython.compiled and not self._owner:  # nothing can come between, so it needs no lock
+            return self._gain() * self._per_bit
+        with self._lock:
+            return self._gain() * self._per_bit
 
     @property
     def counts(self) -> dict[Any, dict[Any, float]]:
         """A new `{branch: {label: weight}}` of the non-empty cells. O(cells)."""
-        weights: dict[Any, dict[Any, float]] = self._weights()["branches"]
-        return weights
+        with self._lock:
+            return self._history.weights(self._table().state()["branches"])
 
     @property
     def parent_entropy(self) -> float:
@@ -106,7 +118,7 @@ class SplitGainTracker(Tracker):
     def conditional_entropy(self) -> float:
         """The entropy of the labels that remains after the split. Amortized O(1)."""
         with self._lock:
-            return self._table().conditional_entropy() * self._per_bit
+            return (self._table().label_entropy() - self._gain()) * self._per_bit
 
     @property
     def gain_ratio(self) -> float:
@@ -115,7 +127,7 @@ class SplitGainTracker(Tracker):
         Amortized O(1), or O(cells) while that entropy is under 0.0001 bit.
         """
         with self._lock:
-            return gain_ratio(self._table())
+            return gain_ratio(self._entropies(), self._contingency)
 
     @property
     def symmetric_uncertainty(self) -> float:
@@ -124,7 +136,7 @@ class SplitGainTracker(Tracker):
         Amortized O(1), or O(cells) while their sum is under 0.0001 bit.
         """
         with self._lock:
-            return symmetric_uncertainty(self._table())
+            return symmetric_uncertainty(self._entropies(), self._contingency)
 
     def adjusted_gain(self) -> float:
         """The gain less its mean when the labels are shuffled. Near 0 for noise and for an ID.
@@ -132,7 +144,7 @@ class SplitGainTracker(Tracker):
         Walks the table.
         """
         with self._lock:
-            return adjusted_gain(self._table()) * self._per_bit
+            return adjusted_gain(self._contingency()) * self._per_bit
 
     def evidence(self) -> float:
         """ln E, an e-value against "the label is independent of the branch". O(cells).
@@ -140,7 +152,7 @@ class SplitGainTracker(Tracker):
         On independent rows of noise, the chance that it ever reaches ln(1/delta) is at most delta.
         """
         with self._lock:
-            return evidence(self._table())
+            return evidence(self._contingency())
 
     def _summary(self) -> str:
         return f"gain {self.get():.6g}, n={self.n:g}"

@@ -1,7 +1,10 @@
+cimport cython
+
 from streamgain._counts.by_value cimport ValueCounts
 from streamgain._counts.counts cimport Counts
-from streamgain._scores.splits cimport Split
+from streamgain._scores.splits cimport Search, Split
 from streamgain._trackers.tracker cimport Tracker
 
 cdef class ThresholdGainTracker(Tracker):
-    cdef ValueCounts _counts(self)
+    @cython.locals(counts=ValueCounts)
+    cdef Split _split(self)

@@ -9,10 +9,10 @@ import cython
 if not cython.compiled:
     from streamgain._counts.by_value import ValueCounts
     from streamgain._counts.counts import Counts
-    from streamgain._scores.splits import Split
+    from streamgain._scores.splits import Search, Split
     from streamgain._trackers.tracker import Tracker
 
-from streamgain._trackers.tracker import Time, Times, Weights, bin_limit
+from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forgetting
 
 
 class Cut(NamedTuple):
@@ -25,7 +25,9 @@ class Cut(NamedTuple):
     right: dict[Any, float]
     missing: dict[Any, float]
     exact: bool
-    """Whether every possible cut was tried. The gain is that of this threshold either way."""
+    """Whether every possible cut was tried. The gain is that of these branches either way."""
+    uncertain: float = 0.0
+    """The weight that may be in the wrong branch: none until a bucket reopens, and at most 2%."""
 
 
 class ThresholdGainTracker(Tracker):
@@ -47,8 +49,9 @@ class ThresholdGainTracker(Tracker):
     --------
     >>> t = ThresholdGainTracker()
     >>> t.update_many([1.0, 2.0, 8.0, 9.0], "aabb")
-    >>> t.best()
-    Cut(threshold=5.0, gain=1.0, left={'a': 2.0}, right={'b': 2.0}, missing={}, exact=True)
+    >>> cut = t.best()
+    >>> cut.threshold, cut.gain, cut.left, cut.right
+    (5.0, 1.0, {'a': 2.0}, {'b': 2.0})
     """
 
     _KIND = "ThresholdGainTracker"
@@ -60,10 +63,10 @@ class ThresholdGainTracker(Tracker):
         half_life: float | timedelta | None = None,
     ) -> None:
         """Start with no rows."""
-        Tracker.__init__(self, max_bins=max_bins, window=window, half_life=half_life)
+        self._start({"max_bins": max_bins, "window": window, "half_life": half_life})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
-        return ValueCounts(bin_limit(settings))
+        return ValueCounts(bin_limit(settings), forgetting(settings))
 
     def update(
         self, value: float | None, label: Hashable, w: float = 1.0, t: Time | None = None
@@ -84,24 +87,20 @@ class ThresholdGainTracker(Tracker):
     def get(self) -> float:
         """The gain of the best threshold, in bits. O(cells)."""
         with self._lock:
-            counts = self._counts()
-            return Split(counts, counts.feature).gain
+            return self._split().gain
 
     def best(self) -> Cut:
         """The best threshold, with its gain and its branches. O(cells)."""
         with self._lock:
-            counts = self._counts()
-            split = Split(counts, counts.feature)
-            sides = split.weights(self._history.scale(), self._history.floor())
-            left, right, missing = (
-                sides.get("left", {}),
-                sides.get("right", {}),
-                sides.get(None, {}),
-            )
-            return Cut(split.threshold, split.gain, left, right, missing, counts.feature.is_exact())
+            split = self._split()
+            sides = self._history.weights(split.state())
+            left, right, missing = [sides.get(side, {}) for side in ("left", "right", None)]
+            uncertain = split.uncertain * self._history.scale()
+            return Cut(split.threshold, split.gain, left, right, missing, split.exact, uncertain)
 
-    def _counts(self) -> Any:
-        return self._history.counts
+    def _split(self) -> Split:
+        counts: Any = self._history.counts
+        return Search(counts, counts.feature).best()
 
     def _summary(self) -> str:
         cut = self.best()

@@ -1,0 +1,68 @@
+"""The build step: compile every module that has a .pxd, or none. Only setuptools imports this."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from Cython.Compiler.Options import get_directive_defaults
+from setuptools import Extension
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import BaseError, CCompilerError
+
+# Cython's support code, compiled once for all the modules.
+RUNTIME = "streamgain._runtime"
+DIRECTIVES = {
+    "language_level": 3,
+    "annotation_typing": False,  # C types are in the .pxd files; the annotations are for mypy
+    "infer_types": True,
+    "nonecheck": True,
+    "cpow": True,
+    "auto_pickle": False,
+    "binding": False,  # plain C methods are quicker to call
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
+}
+# Their many small objects hold no labels, so the garbage collector need not know them.
+ACYCLIC = ["streamgain._cell", "streamgain._counts.branch", "streamgain._history.arrival"]
+# Fused multiply-adds would break the exact sums.
+FLAGS = ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
+LIBRARIES = ["m"] if os.name == "posix" else []  # else glibc's slower, old logarithms are bound
+
+
+class AllOrNone(build_ext):
+    """Compiled modules reach into each other's C fields, so they cannot mix with plain ones."""
+
+    def finalize_options(self) -> None:
+        sources = sorted(pxd.with_suffix(".py") for pxd in Path("streamgain").rglob("*.pxd"))
+        modules = {".".join(path.with_suffix("").parts): [str(path)] for path in sources}
+        self.distribution.ext_modules = [
+            Extension(name, files, extra_compile_args=FLAGS, libraries=LIBRARIES)
+            for name, files in {RUNTIME: [], **modules}.items()
+        ]
+        self.parallel = os.cpu_count()
+        super().finalize_options()
+
+    def run(self) -> None:
+        for module in self.extensions:
+            # As a decorator, `no_gc` is for .pyx files only.
+            get_directive_defaults()["no_gc"] = module.name in ACYCLIC
+            [translated] = cythonize(
+                [module],
+                build_dir=self.build_temp,
+                compiler_directives=DIRECTIVES,
+                shared_utility_qualified_name=RUNTIME,
+            )
+            module.sources = translated.sources
+        if self.inplace:
+            _remove_compiled(Path("streamgain"))
+        try:
+            super().run()
+        except (BaseError, CCompilerError) as error:
+            self.warn(f"streamgain will run uncompiled, many times slower: {error}")
+            self.extensions = []
+            _remove_compiled(Path(self.build_lib))
+
+
+def _remove_compiled(folder: Path) -> None:
+    for path in [*folder.rglob("*.so"), *folder.rglob("*.pyd")]:
+        path.unlink()
