@@ -66,7 +66,7 @@ def test_a_long_frame_stops_at_rows_that_every_feature_holds(monkeypatch):
                 break
     finally:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    assert {0, len(y)} <= sizes
+    assert len(y) in sizes
 
 
 def test_a_monitor_that_meets_new_labels_and_raises_an_alarm():

@@ -7,7 +7,7 @@ from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.grid cimport Grid, ROWS, WEIGHT
 
 cdef Py_ssize_t LEAST, GREATEST, BIN, QUEUE_ROWS
-cdef double PURE_DISCOUNT, CROWDING
+cdef double PURE_DISCOUNT, CROWDING, CROWD_ROWS
 
 @cython.final
 cdef class Buckets:

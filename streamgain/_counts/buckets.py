@@ -30,7 +30,9 @@ BIN = 2
 
 QUEUE_ROWS = 32  # looked up together, so that their memory reads overlap
 PURE_DISCOUNT = 1 / 4
-CROWDING = 6.0  # a shared bucket reopens at this many times its even share of the weight
+# A shared bucket reopens at this many times its even share of the weight, and no fewer rows.
+CROWDING = 6.0
+CROWD_ROWS = 12.0
 
 
 class Buckets:
@@ -76,7 +78,7 @@ class Buckets:
             size -= half
 
     def position(self, value: float) -> int:
-        """`_search` for one value, while the queue is empty."""
+        """`_search` for one value, in the place of the queue's first, which has been counted."""
         self.values[0] = value
         self._search(0, 1)
         return self.found[0]
@@ -117,8 +119,10 @@ class Buckets:
         """Whether a shared bucket would be too heavy with this much more."""
         if self.ranges[LEAST, bucket] == self.ranges[GREATEST, bucket]:
             return False
-        held: float = self.grid.table[self.bin(bucket), WEIGHT]
-        return (held + weight) * self.max_bins > CROWDING * total
+        held: float = self.grid.table[self.bin(bucket), WEIGHT] + weight
+        return held * self.max_bins > CROWDING * total and held > min(
+            CROWD_ROWS * weight, total / 4
+        )
 
     def weight_of(self, bucket: int) -> float:
         return sum([cell.weight() for cell in self.grid.cells(self.bin(bucket)).values()])
@@ -166,7 +170,6 @@ class Buckets:
             gaps = self._join_costs().argpartition(count - 1)[:count]
             self.array[GREATEST][gaps] = self.array[LEAST][gaps + 1]
             self._rebuild()
-        if self.strays:
             self._file_strays()
 
     def _rebuild(self) -> None:
@@ -224,8 +227,8 @@ class Buckets:
         """After joins, file strays under their new buckets. Those now in range are no strays."""
         filed: dict[int, tuple[float, float, float]] = {}
         for least, reach, weight in sorted(self.strays):
-            bucket = int(self.array[LEAST, : self.used].searchsorted(least, "right")) - 1
-            if bucket >= 0 and least <= self.ranges[GREATEST, bucket] < reach:
+            bucket = self.position(least)
+            if self._covers(bucket, least) and self.ranges[GREATEST, bucket] < reach:
                 least, more_reach, more = filed.get(bucket, (self.ranges[LEAST, bucket], reach, 0))
                 filed[bucket] = (least, max(reach, more_reach), weight + more)
         self.strays = list(filed.values())
@@ -294,6 +297,8 @@ class Buckets:
             least, greatest = self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket]
             self.strays.append((least, greatest, self.weight_of(bucket)))
             self.ranges[GREATEST, bucket] = least
+        self._rebuild()
+        self._file_strays()
         self._settle()
 
     def totals(self, labels: list[Label]) -> Branch:

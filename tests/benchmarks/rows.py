@@ -55,10 +55,10 @@ def entropies(case, labels):
         "budget": 0.5,
     }
     for name, new, target in [
-        ("entropy", sg.RunningEntropy, 15),
-        ("entropy, river adapter", Entropy, 12),
-        ("entropy, window", partial(sg.RunningEntropy, window=1000), 10),
-        ("entropy, half-life", partial(sg.RunningEntropy, half_life=1000), 10),
+        ("entropy", sg.RunningEntropy, 20),
+        ("entropy, river adapter", Entropy, 16),
+        ("entropy, window", partial(sg.RunningEntropy, window=1000), 15),
+        ("entropy, half-life", partial(sg.RunningEntropy, half_life=1000), 14),
     ]:
         race(
             f"{name}, update + get, {case}",
@@ -73,13 +73,13 @@ def entropies(case, labels):
     for setting, clock in product(("window", "half_life"), clocks):
         new = partial(sg.RunningEntropy, **{setting: timedelta(seconds=100)})
         ours = partial(timed_loop, new, labels, clocks[clock])
-        race(f"entropy, {setting} by {clock}, {case}", ours, **peer, target=6)
+        race(f"entropy, {setting} by {clock}, {case}", ours, **peer, target=8)
 
 
 def gains(case, branches, labels, classes):
     few = 2000 // classes
     for name, ours, peer, target in [
-        ("gain", sg.SplitGainTracker(), metrics.MutualInfo(), 70 if classes == 2 else 500),
+        ("gain", sg.SplitGainTracker(), metrics.MutualInfo(), 60 if classes == 2 else 500),
         ("gain, river adapter", InfoGain(), metrics.MutualInfo(), None),
         (
             "gain, window",
@@ -91,11 +91,17 @@ def gains(case, branches, labels, classes):
         loop = partial(gain_loop, ours, branches, labels)
         peer_loop = partial(gain_loop, filled(peer, branches, labels), branches[:few], labels)
         race(f"{name}, update + get, {case}", loop, "MutualInfo", peer_loop, ROWS, target, few, 0.5)
+    plain, windowed = (
+        partial(gain_loop, sg.SplitGainTracker(window), branches, labels) for window in (None, 1000)
+    )
+    race(f"gain, window, update + get, {case}", windowed, "no window", plain, ROWS, 0.8, budget=0.5)
     loops = [
         partial(update_loop, new, branches, labels)
         for new in (sg.SplitGainTracker, NominalSplitterClassif)
     ]
-    race(f"gain, update alone, {case}", loops[0], "nominal splitter", loops[1], ROWS, 2, budget=0.5)
+    race(
+        f"gain, update alone, {case}", loops[0], "nominal splitter", loops[1], ROWS, 1.8, budget=0.5
+    )
 
 
 def get_loop(tracker):

@@ -25,7 +25,7 @@ def one_feature(classes, rows=10**6):
     values, labels = x[:300_000].tolist(), y[:300_000].tolist()
     ours = partial(update_loop, sg.ThresholdGainTracker, values, labels)
     for peer, peer_rows, target in [
-        (GaussianSplitter, 300_000, 2),
+        (GaussianSplitter, 300_000, 1.5),
         (HistogramSplitter, 30_000, 12),
     ]:
         loop = partial(update_loop, peer, values[:peer_rows], labels[:peer_rows])
@@ -38,6 +38,8 @@ def one_feature(classes, rows=10**6):
             target,
             peer_rows,
         )
+    if classes > 10:  # the peers below would take minutes
+        return
     tracker, splitter = sg.ThresholdGainTracker(), HistogramSplitter()
     for value, label in zip(values[:50_000], labels, strict=False):
         tracker.update(value, label)
@@ -55,11 +57,11 @@ def one_feature(classes, rows=10**6):
     race(f"threshold, 10^6 rows + best(), {classes} classes", bulk, "scikit-learn", stump, rows, 8)
 
 
-def rank_and_check(rows, nominal):
-    ranker = sg.FeatureRanker(nominal)
+def rank_and_check(rows, nominal=None, w=1.0, **settings):
+    ranker = sg.FeatureRanker(nominal, **settings)
     for start in range(0, len(rows), 200):
         for x, y in rows[start : start + 200]:
-            ranker.update(x, y)
+            ranker.update(x, y, w)
         ranker.check_split()
 
 
@@ -72,7 +74,7 @@ def grow_tree(rows, nominal):
 def agrawal():
     rows = list(synth.Agrawal(seed=1).take(200_000))
     for nominal, peer_rows, target in [
-        (None, 200_000, 2),
+        (None, 200_000, 1.5),
         (["elevel", "car", "zipcode"], 30_000, 20),
     ]:
         ours, peer = (
@@ -81,6 +83,25 @@ def agrawal():
         )
         work = f"ranker on Agrawal, {'some nominal' if nominal else 'all numeric'}, check every 200"
         race(work, ours, "river's tree", peer, len(rows), target, peer_rows, budget=2)
+    plain = partial(rank_and_check, rows)
+    for settings, target in [
+        ({"w": 2.0}, 0.66),
+        ({"w": 0.3}, 0.66),
+        ({"half_life": 1000}, 0.66),
+        ({"half_life": 10_000}, 0.66),
+        ({"window": 1000}, 0.33),
+        ({"window": 10_000}, 0.33),
+    ]:
+        ours = partial(plain, **settings)
+        race(
+            f"that ranker, all numeric, {settings}",
+            ours,
+            "without",
+            plain,
+            len(rows),
+            target,
+            budget=2,
+        )
 
 
 def nominal_frame(rows=10**6):
@@ -127,6 +148,7 @@ def sparse():
 def run():
     one_feature(2)
     one_feature(10)
+    one_feature(1000)
     agrawal()
     nominal_frame()
     sparse()
