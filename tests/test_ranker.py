@@ -267,7 +267,9 @@ def test_the_hoeffding_bound_widens_with_the_classes():
     assert f"bound {bound:.4g}" in ranker.hoeffding_check().reason
 
 
-@pytest.mark.parametrize("values", [("n/a", 1.0, 2.0, 3.0, 4.0), (0.0, "u", "v", "w", "x")])
+@pytest.mark.parametrize(
+    "values", [("n/a", 1.0, 2.0, 3.0, 4.0), (0.0, "u", "v", "w", "x"), (0.0, True, 2.0, 3.0, 4.0)]
+)
 @pytest.mark.parametrize("forgetting", [{"window": 4}, {"window": timedelta(seconds=4)}], ids=str)
 def test_a_feature_that_leaves_the_window_amid_a_batch_comes_back_as_another_kind(
     values, forgetting
@@ -307,3 +309,9 @@ def test_a_new_label_inherits_nothing_from_the_one_whose_slot_it_takes():
     for labels in range(3, 300):
         assert ranker.parent_entropy == pytest.approx(math.log2(labels - 1))
         ranker.update({}, -labels)
+
+
+def test_a_missing_value_may_be_reverted_as_an_absent_one():
+    ranker = filled([{"x": None}], "a")
+    ranker.revert({}, "a")
+    assert copy.copy(ranker).n == 0

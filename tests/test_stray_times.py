@@ -79,3 +79,23 @@ def test_waiting_rows_keep_their_cells_and_their_features_kind():
     for i in range(100):
         r.update({"code": i or "none", i: 1.0}, i, t=NOW)
     assert r.n == len(r.label_counts) == r.ranking(by="gain")[0].n_values == 100
+
+
+@every_setting
+@pytest.mark.parametrize("stray", [{}, {"other": 1}])
+def test_a_feature_that_the_stray_row_lacks_loses_no_row_between_batches(settings, stray):
+    rows = [{"x": "ab"[i % 2]} if i != 20 else stray for i in range(126)]
+    labels, times = "ab" * 63, [NOW + i + 1e6 * (i == 20) for i in range(126)]
+    r = sg.FeatureRanker(**settings)
+    for part in (slice(10), slice(10, 110), slice(110, None)):
+        r.update_many(rows[part], labels[part], t=times[part])
+    assert r.ranking()[0][:2] == ("x", pytest.approx(r.parent_entropy))
+
+
+def test_a_refused_row_decides_no_kind_while_others_wait():
+    r = sg.FeatureRanker(window=timedelta(minutes=1))
+    r.update_many([{"z": 1}] * 2, "ab", t=[1000, 0])
+    with pytest.raises(TypeError, match="'z' is numeric"):
+        r.update({"x": 1, "z": "text"}, "a", t=0)
+    r.update({"x": "text"}, "a", t=1000)
+    assert r.n == 2

@@ -43,9 +43,10 @@ class Branch:
     def _place(self, label: Label) -> int:
         """Where the label's pair is, or the empty place where it belongs."""
         mask = len(self.table) - 1
-        place = label.slot & mask
+        place, more = label.slot & mask, label.slot
         while (pair := self.table[place]) is not None and pair.label is not label:
-            place = (5 * place + 1) & mask
+            more >>= 4  # as in CPython, the higher bits soon part slots that collide
+            place = (5 * place + 1 + more) & mask
         return place
 
     def find(self, label: Label) -> Pair | None:

@@ -1,23 +1,25 @@
 cimport cython
 from libc.math cimport INFINITY as inf, NAN as nan
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int64_t
 
 from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.grid cimport Grid, ROWS, WEIGHT
+from streamgain._counts.joins cimport join_costs
+from streamgain._counts.strays cimport Stray, Strays
 
 cdef Py_ssize_t LEAST, GREATEST, BIN, QUEUE_ROWS
-cdef double PURE_DISCOUNT, CROWDING, CROWD_ROWS
+cdef double CROWDING, LEAST_CROWD, CROWD_ROWS
 
 @cython.final
 cdef class Buckets:
     cdef Grid grid
     cdef object array
     cdef double[:, ::1] ranges
-    cdef list strays
-    cdef Py_ssize_t max_bins, used, ordered, vacant, queued
-    cdef bint exact
-    cdef double weight
+    cdef Strays strays
+    cdef Py_ssize_t max_bins, used, ordered, queued
+    cdef bint exact, vacant
+    cdef double weight, crowd
     cdef double[32] values, weights
     cdef int[32] slots, found
 
@@ -42,12 +44,12 @@ cdef class Buckets:
     @cython.locals(new=double[:, ::1], order=int64_t[::1], size=Py_ssize_t, bin=Py_ssize_t)
     @cython.locals(least=double, greatest=double, reach=double)
     cdef int _rebuild(self) except -1
-    @cython.locals(costs=double[::1], bits=uint64_t[:, ::1], stack=uint64_t[:, ::1], weight=double)
-    @cython.locals(label=uint64_t, height=uint64_t, gap=Py_ssize_t, depth=Py_ssize_t)
-    cdef _join_costs(self)
-    @cython.locals(bucket=Py_ssize_t)
+    @cython.locals(group=Stray)
     cdef int _file_strays(self) except -1
-    cdef Py_ssize_t holder(self, double value, Py_ssize_t slot, Cell amount) except -2
+    @cython.locals(bucket=Py_ssize_t, place=double)
+    cdef list holders(self, double value, Py_ssize_t slot, Cell amount)
+    cdef bint _is_unsorted(self, double value) noexcept
+    @cython.locals(first=Py_ssize_t, bucket=Py_ssize_t)
     cdef double take_back(self, double value, Py_ssize_t slot, Cell amount) except? -1
     @cython.locals(shared=bint)
     cdef list fade(self, double factor, double floor, list labels)

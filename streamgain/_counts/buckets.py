@@ -1,12 +1,8 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, nonecheck=False
 """Numbers in a bounded number of buckets, each a range of values with a bin of the `Grid`.
 
-Buckets are joined only along the binary tree of the floats' leading bits. Joined ranges are
-therefore nested or apart in any two trackers, and a merge never chains them into one.
-
 A shared bucket that values crowd into *reopens*: it shrinks to its least value, and new rows get
-buckets of their own. Its old rows are then *strays*, the only rows that may lie outside their
-bucket's range and so on the wrong side of a cut.
+buckets of their own. Its old rows are then *strays*.
 
 Bounds checks are off: a bucket is an index under `used`, which never passes the array's width.
 """
@@ -22,6 +18,8 @@ if not cython.compiled:
     from streamgain._cell import Cell
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.grid import ROWS, WEIGHT, Grid
+    from streamgain._counts.joins import join_costs
+    from streamgain._counts.strays import Strays
 
 # The rows of `ranges`.
 LEAST = 0
@@ -29,10 +27,9 @@ GREATEST = 1  # NaN once the bucket is empty
 BIN = 2
 
 QUEUE_ROWS = 32  # looked up together, so that their memory reads overlap
-PURE_DISCOUNT = 1 / 4
-# A shared bucket reopens at this many times its even share of the weight, and no fewer rows.
-CROWDING = 6.0
-CROWD_ROWS = 12.0
+# A shared bucket reopens at so many even shares of the weight, plus so much of all of it.
+CROWDING, LEAST_CROWD = 3.0, 0.003
+CROWD_ROWS = 12.0  # fewer are chance
 
 
 class Buckets:
@@ -47,11 +44,11 @@ class Buckets:
         self.grid = Grid(faded)
         self.array = np.zeros((3, 4))
         self.ranges: Any = self.array.data
-        self.used = self.ordered = self.vacant = self.queued = 0
-        self.exact = True
+        self.used = self.ordered = self.queued = 0
+        self.exact, self.vacant = True, False
         self.weight = 0.0  # rounded, so only for choosing buckets
-        # For each bucket that has some: its least value, how far up they may lie, their weight.
-        self.strays: list[tuple[float, float, float]] = []
+        self.crowd = CROWDING / max(1, max_bins) + LEAST_CROWD
+        self.strays = Strays()
         if not cython.compiled:  # compiled, these are C arrays
             self.values, self.weights = [0.0] * QUEUE_ROWS, [0.0] * QUEUE_ROWS
             self.slots, self.found = [0] * QUEUE_ROWS, [0] * QUEUE_ROWS
@@ -120,22 +117,18 @@ class Buckets:
         if self.ranges[LEAST, bucket] == self.ranges[GREATEST, bucket]:
             return False
         held: float = self.grid.table[self.bin(bucket), WEIGHT] + weight
-        return held * self.max_bins > CROWDING * total and held > min(
-            CROWD_ROWS * weight, total / 4
-        )
+        return held > self.crowd * total and held > min(CROWD_ROWS * weight, total / 4)
 
     def weight_of(self, bucket: int) -> float:
         return sum([cell.weight() for cell in self.grid.cells(self.bin(bucket)).values()])
 
     def _reach(self, bucket: int) -> float:
-        """The greatest value that the bucket's rows may have."""
-        least, reach = self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket]
-        return float(max([reach] + [stray[1] for stray in self.strays if stray[0] == least]))
+        return self.strays.reach(self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket])
 
     def _reopen(self, bucket: int) -> None:
-        least = self.ranges[LEAST, bucket]
-        strays = (least, self._reach(bucket), self.weight_of(bucket))
-        self.strays = [stray for stray in self.strays if stray[0] != least] + [strays]
+        least, reach = self.ranges[LEAST, bucket], self._reach(bucket)
+        self.strays.drop(least)
+        self.strays.note(least, reach, self.weight_of(bucket))
         self.ranges[GREATEST, bucket] = least
 
     def _append(self, least: float, greatest: float) -> int:
@@ -152,9 +145,9 @@ class Buckets:
 
     def _vacate(self, bucket: int) -> None:
         self.ranges[GREATEST, bucket] = nan
-        self.vacant += 1
-        if self.strays:
-            self.strays = [stray for stray in self.strays if stray[0] != self.ranges[LEAST, bucket]]
+        self.vacant = True
+        if self.strays.groups:
+            self.strays.drop(self.ranges[LEAST, bucket])
 
     def flush(self) -> None:
         self._count_queue()
@@ -167,7 +160,11 @@ class Buckets:
         if 0 < self.max_bins < self.used:
             self.exact = False
             count = self.used - (self.max_bins - self.max_bins // 8)
-            gaps = self._join_costs().argpartition(count - 1)[:count]
+            bits = self.array[:, : self.used].view(np.uint64)
+            costs = join_costs(
+                self.grid, self.bins(), (bits[GREATEST, : self.used - 1] ^ bits[LEAST, 1:]).data
+            )
+            gaps = costs.argpartition(count - 1)[:count]
             self.array[GREATEST][gaps] = self.array[LEAST][gaps + 1]
             self._rebuild()
             self._file_strays()
@@ -193,75 +190,69 @@ class Buckets:
                 self.grid.close(bin)
                 reach = new[GREATEST, size - 1] if size else -inf
         self.array, self.ranges = array, new
-        self.used, self.ordered, self.vacant = size, size, 0
-
-    def _join_costs(self) -> Any:
-        """For each gap between buckets, the weight of the smallest tree node that spans it.
-
-        That node reaches to the nearest gap on either side whose ends differ in a higher bit.
-        A node of one label costs less, since no best cut lies inside it.
-        """
-        gaps = self.used - 1
-        result = np.zeros(self.used)
-        costs: Any = result.data
-        bits: Any = self.array.view(np.uint64).data
-        # A stack of the gaps whose nodes reach further right: the gap, its height, and the sole
-        # label on its left. Until it is closed, a gap's cost is the weight on its left.
-        stack: Any = np.empty((self.used, 3), np.uint64).data
-        depth = 0
-        for gap in range(self.used):
-            bin = self.bin(gap)
-            weight, label = self.grid.table[bin, WEIGHT], self.grid.sole_label(bin)
-            height = bits[GREATEST, gap] ^ bits[LEAST, min(gap + 1, gaps)]
-            while depth and (gap == gaps or stack[depth - 1, 1] < height):
-                depth -= 1
-                weight += costs[stack[depth, 0]]
-                label *= label == stack[depth, 2]
-                costs[stack[depth, 0]] = weight * PURE_DISCOUNT if label else weight
-            costs[gap] = weight
-            stack[depth, 0], stack[depth, 1], stack[depth, 2] = gap, height, label
-            depth += 1
-        return result[:gaps]
+        self.used, self.ordered, self.vacant = size, size, False
 
     def _file_strays(self) -> None:
         """After joins, file strays under their new buckets. Those now in range are no strays."""
-        filed: dict[int, tuple[float, float, float]] = {}
-        for least, reach, weight in sorted(self.strays):
-            bucket = self.position(least)
-            if self._covers(bucket, least) and self.ranges[GREATEST, bucket] < reach:
-                least, more_reach, more = filed.get(bucket, (self.ranges[LEAST, bucket], reach, 0))
-                filed[bucket] = (least, max(reach, more_reach), weight + more)
-        self.strays = list(filed.values())
+        groups, self.strays.groups = self.strays.groups, []
+        for group in groups:
+            bucket = self.position(group.least)
+            if self._covers(bucket, group.least) and self.ranges[GREATEST, bucket] < group.reach:
+                self.strays.note(self.ranges[LEAST, bucket], group.reach, group.weight)
 
-    def holder(self, value: float, slot: int, amount: Cell) -> int:
-        """The bucket that can give up this row: the value's own, or the nearest with strays."""
+    def holders(self, value: float, slot: int, amount: Cell) -> list[int]:
+        """The bucket that can give up this row: the value's own, or the nearest with strays.
+
+        Weights that earlier reverts took from the wrong one may leave it to several together.
+        """
         self._count_queue()
-        if not self._covers(self.position(value), value):
+        if not self._covers(self.position(value), value) and self._is_unsorted(value):
             self.flush()
-        leasts = [least for least, reach, _ in self.strays if least <= value <= reach]
-        for place in [value, *sorted(leasts, reverse=True)]:
+        for place in [value, *self.strays.homes(value)]:
             bucket = self.position(place)
             if self._covers(bucket, place) and self.grid.cell(self.bin(bucket), slot).holds(amount):
-                return bucket
-        return -1
+                return [bucket]
+        if self.strays.ever and amount.weights is not None:
+            self.flush()
+            pooled, buckets = Cell(), []
+            for bucket in abs(np.arange(self.used) - self.position(value)).argsort().tolist():
+                if self.grid.cell(self.bin(bucket), slot).rows:
+                    pooled.add(self.grid.cell(self.bin(bucket), slot), 1)
+                    buckets.append(bucket)
+                    if pooled.holds(amount):
+                        return sorted(buckets)
+        return []
+
+    def _is_unsorted(self, value: float) -> bool:
+        """Whether the value may be in one of the buckets after the `ordered` ones."""
+        if self.used > self.ordered + 256:
+            return True
+        for bucket in range(self.ordered, self.used):  # noqa: SIM110
+            if self.ranges[LEAST, bucket] == value:
+                return True
+        return False
 
     def take_back(self, value: float, slot: int, amount: Cell) -> float:
-        """A value in the range of the row's `holder`, at which to remove it."""
-        bucket = self.holder(value, slot, amount)
-        place, top = self.ranges[LEAST, bucket], self._reach(bucket)
-        # The row may really be a stray further down, which then stands in for one from here.
-        self.strays = [
-            (least, top if least < place and value <= reach < top else reach, weight)
-            for least, reach, weight in self.strays
-        ]
-        return float(place)
+        """Gather a row's `holders` in the first, and return a value at which to remove it."""
+        first, *others = self.holders(value, slot, amount)
+        least = self.ranges[LEAST, first]
+        for bucket in others:
+            cell = self.grid.cell(self.bin(bucket), slot).copy()
+            self.grid.count(self.bin(bucket), slot, cell, -1)
+            self.grid.count(self.bin(first), slot, cell, 1)
+            self.strays.note(least, self._reach(bucket), cell.weight())
+            if not self.grid.table[self.bin(bucket), ROWS]:
+                self._vacate(bucket)
+        self.strays.stretch(value, least, self._reach(first))
+        return float(least)
 
     def fade(self, factor: float, floor: float, labels: list[Label]) -> list[Any]:
         """Scale every weight, and drop what then weighs `floor` or less. Return those cells."""
         self.flush()
         self.weight *= factor
-        self.strays = [(*s[:2], s[2] * factor) for s in self.strays if s[2] * factor > floor]
+        self.strays.fade(factor, floor)
         shared, dropped = False, []
+        roomy = 2 * self.used < self.max_bins  # then no values need share a bucket any more
         for bucket in range(self.used):
             for slot, cell in self.grid.fade(self.bin(bucket), factor, floor, labels):
                 self.grid.count(self.bin(bucket), slot, cell, -1)
@@ -271,7 +262,9 @@ class Buckets:
                 self._vacate(bucket)
             elif least < self.ranges[GREATEST, bucket] or 2.0**53 <= abs(least) < 1e308:
                 shared = True
-        self.exact |= not (shared or self.strays)
+                if roomy and least < self.ranges[GREATEST, bucket]:
+                    self._reopen(bucket)
+        self.exact |= not (shared or self.strays.groups)
         return dropped
 
     def append(self, least: float, greatest: float, cells: dict[int, Cell]) -> None:
@@ -282,8 +275,8 @@ class Buckets:
                 self.grid.count(bin, slot, cell, 1)
                 self.weight += cell.weight()
 
-    def merge_appended(self, strays: list[tuple[float, float, float]]) -> None:
-        """Take in the buckets of another tracker, and their strays."""
+    def merge_appended(self, strays: list[list[float]] | None) -> None:
+        """Take in the buckets of another tracker, and its strays if any bucket ever reopened."""
         # A shared bucket of one tracker must not swallow a crowd that the other tells apart.
         leasts, greatests, bins = self.array[:, : self.used]
         weights, order = self.grid.array[bins.astype(np.intp), WEIGHT], leasts.argsort()
@@ -291,11 +284,13 @@ class Buckets:
         below[1:] = weights[order].cumsum()
         starts = leasts[order]
         inside = below[starts.searchsorted(greatests, "right")] - below[starts.searchsorted(leasts)]
-        crowded = (inside - weights) * self.max_bins > CROWDING * self.weight
-        self.strays = self.strays + strays
+        crowded = inside - weights > self.crowd * self.weight
+        self.strays.ever |= strays is not None
+        for least, reach, weight in strays or ():
+            self.strays.note(least, reach, weight)
         for bucket in (crowded & (leasts < greatests)).nonzero()[0].tolist():
             least, greatest = self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket]
-            self.strays.append((least, greatest, self.weight_of(bucket)))
+            self.strays.note(least, greatest, self.weight_of(bucket))
             self.ranges[GREATEST, bucket] = least
         self._rebuild()
         self._file_strays()
@@ -317,5 +312,5 @@ class Buckets:
             cells = self.grid.cells(self.bin(bucket))
             cells = {keys[labels[slot]]: cell for slot, cell in cells.items()}
             saved.append([self.ranges[LEAST, bucket], self.ranges[GREATEST, bucket], cells])
-        strays = sorted(map(list, self.strays))
+        strays = self.strays.state() if self.strays.ever else None
         return {"buckets": saved, "strays": strays, "exact": self.exact}

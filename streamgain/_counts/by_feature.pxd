@@ -24,11 +24,14 @@ cdef class FeatureCounts(Counts):
     cdef Cell new_label(self)
     @cython.locals(feature=Feature, features=list, found=list, at=Py_ssize_t)
     cdef resolve(self, x, y)
+    @cython.locals(nominal=bint)
     cdef Feature _resolve_at(self, list found, Py_ssize_t at, name, Feature feature, Label label, x)
     @cython.locals(feature=Feature)
     cdef Feature _standing(self, name)
     @cython.locals(feature=Feature)
     cdef Feature _feature(self, name, bint numeric)
+    @cython.locals(feature=Feature)
+    cdef int reserve(self, entry) except -1
     cdef bint _is_numeric(self, name, first_value, source) except -1
     cdef Cell _blank(self, name)
     @cython.locals(label=Label, features=list, found=list, feature=Feature)

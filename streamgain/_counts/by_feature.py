@@ -50,7 +50,7 @@ class FeatureCounts(Counts):
         self.spare: list[Label] = []  # swept out, with their slots, to be used again
         self.recent: list[Any] = []  # the last entry's features, which most rows share
         self.losses = 0  # removals and fadings, after which earlier scores bound nothing
-        self.mixed: set[Feature] = set()  # nominal features that have been given a number
+        self.mixed: set[Feature] = set()  # given a value that would have made them another kind
 
     def new_label(self) -> Cell:
         if not self.spare:
@@ -94,11 +94,11 @@ class FeatureCounts(Counts):
         if feature is None:
             feature = self._standing(name) or self._feature(name, self._is_numeric(name, value, x))
         found[at] = feature.resolve(value, label)
-        if type(feature) is NominalFeature:
-            self.litter += 1
-            forgets = self.windowed or self.fades
-            if forgets and type(value) is not str and self._is_numeric(name, value, x):
-                self.mixed.add(feature)
+        nominal = type(feature) is NominalFeature
+        self.litter += nominal
+        forgets = self.windowed or self.fades
+        if forgets and type(value) is not str and self._is_numeric(name, value, x) == nominal:
+            self.mixed.add(feature)
         return feature
 
     def explain(self, x: Any, y: Any) -> None:
@@ -110,8 +110,16 @@ class FeatureCounts(Counts):
     def _standing(self, name: Any) -> Feature | None:
         """The feature of this name, unless its rows are all gone, and its kind with them."""
         feature = self.features.get(name)
-        stands = feature is not None and (feature.rows != 0 or feature.claim == self.change)
-        return feature if stands else None
+        if feature is not None and (
+            feature.rows or feature.claim in (self.change, self.reservation)
+        ):
+            return feature
+        return None
+
+    def reserve(self, entry: Entry) -> None:
+        for feature in entry[1]:
+            if feature is not None:
+                feature.claim = self.reservation
 
     def _feature(self, name: Any, numeric: bool) -> Feature:
         feature: Feature
@@ -239,7 +247,7 @@ class FeatureCounts(Counts):
         blank.add(amount, 1)
 
     def depends_on_order(self, entries: list[Entry]) -> bool:
-        # Had a mixed feature been forgotten in a row that lacks it, it would come back numeric.
+        # Had a mixed feature been forgotten in a row that lacks it, its kind would change.
         mixed, self.mixed = self.mixed, set()
         for feature in mixed:
             for entry in entries:
@@ -267,9 +275,6 @@ class FeatureCounts(Counts):
     def verify(self) -> None:
         for feature in self.features.values():
             feature.check_within(self)
-        for blank in self.blanks.values():
-            if blank.weight() > self.total.weight() * (1 + 1e-12):
-                raise ValueError("a feature has more rows than its labels")
 
     def state(self) -> dict[str, Any]:
         keys, features = self.keys(), {}

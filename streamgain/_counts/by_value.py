@@ -34,6 +34,9 @@ class ValueCounts(FeatureCounts):
     def _standing(self, name: Any) -> NumericFeature:
         return self.feature
 
+    def reserve(self, entry: Entry) -> None:
+        """The one feature always stands."""
+
     def resolve(self, x: Any, y: Hashable) -> Entry:
         label: Any = self.label(y)
         if is_plain_number(x):

@@ -6,7 +6,7 @@ from streamgain._scalars cimport is_missing
 
 cdef class Counts(Tally):
     cdef dict[object, Cell] labels
-    cdef int64_t change, dropped
+    cdef int64_t change, reservation, dropped
     cdef Py_ssize_t litter, allowance
 
     cdef resolve(self, x, y)
@@ -18,6 +18,7 @@ cdef class Counts(Tally):
     cdef int count(self, entry, Cell amount, int sign) except -1
     @cython.final
     cdef inline int count_label(self, Cell label, Cell amount, int sign) except -1
+    cdef int reserve(self, entry) except -1
     cdef bint holds(self, entry, Cell amount) except -1
     cdef Py_ssize_t sweep(self) except -1
     cdef int fade(self, double factor, double floor) except -1

@@ -36,6 +36,7 @@ class Counts(Tally):
         self.labels: dict[Any, Cell] = {}
         self.dropped = 0  # rows that have faded away, where features need to know
         self.change = 0  # numbers the changes
+        self.reservation = -1  # numbers, below zero, the spells in which entries are held back
         self.litter = 0  # how often a cell has been made or emptied since the last sweep
         self.allowance = 64
 
@@ -68,6 +69,9 @@ class Counts(Tally):
         self.add_with_total(label, amount, sign)
         if not label.rows:
             self.litter += 1
+
+    def reserve(self, entry: Entry) -> None:
+        """Keep an entry good beyond this change, for as long as there is no sweep."""
 
     def holds(self, entry: Entry, amount: Cell) -> bool:
         return as_cell(entry).holds(amount)

@@ -81,7 +81,7 @@ class NumericFeature(Feature):
         if self.buckets is None and not self._stays_constant(value):
             self.made_buckets()
         if self.buckets is not None:
-            if sign < 0 and self.buckets.strays:
+            if sign < 0 and self.buckets.strays.ever:
                 value = self.buckets.take_back(value, label.slot, amount)
             self.buckets.add(value, label.slot, sign * amount.weight())
         self.count_total(label, amount, sign)
@@ -107,7 +107,7 @@ class NumericFeature(Feature):
     def holds(self, found: Any, label: Label, amount: Cell) -> bool:
         if self.buckets is None:
             return float(found) == self.only_value and self.label_totals().open(label).holds(amount)
-        return self.buckets.holder(float(found), label.slot, amount) >= 0
+        return bool(self.buckets.holders(float(found), label.slot, amount))
 
     def size(self) -> int:
         return 1 if self.buckets is None else self.buckets.used
@@ -165,10 +165,10 @@ class NumericFeature(Feature):
             (float(least), float(greatest), {labels[key]: cell for key, cell in cells.items()})
             for least, greatest, cells in state["buckets"]
         ]
-        strays = [tuple(map(float, stray)) for stray in state["strays"]]
+        strays = state["strays"] and [list(map(float, stray)) for stray in state["strays"]]
         return partial(self.count_state, buckets, strays, bool(state["exact"]))
 
-    def count_state(self, buckets: list[Any], strays: list[Any], exact: bool) -> None:
+    def count_state(self, buckets: list[Any], strays: Any, exact: bool) -> None:
         lone = self.buckets is None and exact and len(buckets) == 1
         if buckets and not (lone and self._stays_constant(buckets[0][0])):
             own = self.made_buckets()
@@ -185,7 +185,7 @@ class NumericFeature(Feature):
         if self.buckets is None:
             cells = self.label_totals().state(keys)
             lone = [[self.only_value, self.only_value, cells]] if cells else []
-            return {"buckets": lone, "strays": [], "exact": True}
+            return {"buckets": lone, "strays": None, "exact": True}
         return self.buckets.state(keys, self.labels)
 
 

@@ -53,8 +53,11 @@ class Clocked(Forgetting):
         raise NotImplementedError
 
     def begin(self) -> None:
-        if self.waiting is None:  # else their entries must stay good
+        if self.waiting is None:
             History.begin(self)
+            self.counts.reservation = -self.counts.change
+        else:  # no sweep, so that their entries stay good
+            self.counts.change += 1
 
     def read_time(self, t: Any, follows: bool) -> None:
         self.clock.read(t, follows or self.now[0] > -inf)
@@ -87,6 +90,7 @@ class Clocked(Forgetting):
         if age < 0:
             self.waiting_now = row.moment
         self.waiting.append(row)
+        self.counts.reserve(row.entry)
         if age >= self.horizon:
             self.waiting = None
         elif len(self.waiting) == DOUBTED_AFTER:

@@ -26,7 +26,7 @@ cdef class Cuts:
     @cython.locals(finer=int64_t[::1], size=Py_ssize_t)
     cdef int refine(self) except -1
     cdef double uncertain(self, Py_ssize_t edge) noexcept
-    @cython.locals(low=double, reach=double)
+    @cython.locals(low=double)
     cdef double threshold(self) except? -1
 
 cdef _uncertain_weights(Buckets buckets)

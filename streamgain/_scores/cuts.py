@@ -33,7 +33,7 @@ class Cuts:
         self.limit = total * MOST_UNCERTAIN
         # Remainders that differ by rounding alone are equal, whatever order the labels came in.
         self.tolerance = 1e-14 * (total + abs(term(total)))
-        self.doubts: Any = _uncertain_weights(buckets).data if self.buckets.strays else None
+        self.doubts: Any = _uncertain_weights(buckets).data if self.buckets.strays.groups else None
         used = self.buckets.used
         step = max(1, used // BLOCKS)
         edges = np.arange(0, used + step, step, dtype=np.int64)
@@ -105,9 +105,9 @@ class Cuts:
             self.buckets.ranges[GREATEST, self.edge - 1],
             self.buckets.ranges[LEAST, self.edge],
         )
-        for _, reach, _ in self.buckets.strays:
-            if low < reach < high:
-                low = reach
+        for group in self.buckets.strays.groups:
+            if low < group.reach < high:
+                low = group.reach
         middle = low / 2 + high / 2
         return float(middle if low <= middle < high else low)
 
@@ -115,7 +115,7 @@ class Cuts:
 def _uncertain_weights(buckets: Buckets) -> Any:
     """For each edge, the weight of the strays that are left of it and may belong to its right."""
     weights = np.zeros(buckets.used + 1)
-    for least, reach, weight in buckets.strays:
-        bucket = buckets.position(least)
-        weights[bucket + 1 : buckets.position(reach) + 1] += min(weight, buckets.weight_of(bucket))
+    for group in buckets.strays.groups:
+        first, last = buckets.position(group.least), buckets.position(group.reach)
+        weights[first + 1 : last + 1] += min(group.weight, buckets.weight_of(first))
     return weights

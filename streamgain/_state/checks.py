@@ -49,7 +49,9 @@ def _check_buckets(feature: State) -> None:
         ordered = least == greatest or (least < greatest and not feature["exact"])
         if not (ordered and cells and {type(least), type(greatest)} <= {int, float}):
             raise ValueError("a bucket is empty or has an impossible range")
-    for least, reach, weight in feature["strays"]:
+    if not isinstance(feature["strays"], (list, type(None))):
+        raise ValueError("a feature's strays are not a list")
+    for least, reach, weight in feature["strays"] or ():
         checked_number("the weight of a bucket's strays", weight, 0, 1e150)
         if feature["exact"] or not -inf <= least < reach:
             raise ValueError("a bucket's strays have an impossible range")

@@ -8,6 +8,8 @@ from datetime import timedelta
 from operator import itemgetter
 from typing import Any
 
+from streamgain._scalars import as_float, is_missing, is_quantity
+
 State = dict[str, Any]
 
 MOST_ROWS = 1 << 27  # so that a damaged row number cannot ask for a vast ring
@@ -21,22 +23,33 @@ def upgrade_tracker(old: State) -> State:
         counts["features"] = {k: _upgrade_feature(v) for k, v in counts["features"].items()}
     # A tracker that a stray time has silenced holds few rows, so it can still start again.
     tables = counts["branches"].values() if "branches" in counts else [counts["labels"]]
-    counted = sum(cell.rows for table in tables for cell in table.values())
+    counted = _effective_rows([cell.plain() for table in tables for cell in table.values()])
     state = old | {"counts": counts, "late": 0, "counted": counted, "waiting": None}
     if old["settings"]["window"] is not None:
         state["rows"] = _upgrade_rows(old, counts.get("features", {}))
     return state
 
 
+def _effective_rows(cells: list[Any]) -> int:
+    """Under decay, cells also hold rows that have faded to nothing."""
+    if not cells or type(cells[0]) is int or not cells[0][4]:
+        return sum(cell if type(cell) is int else cell[0] for cell in cells)
+    weight, square = (sum(sum(cell[field]) for cell in cells) for field in (2, 3))
+    return int(weight**2 / square + 0.5)
+
+
 def _upgrade_feature(feature: State) -> State:
-    return (
-        {"strays": []} if "buckets" in feature else {"branches": {}, "overflowed": {}}
-    ) | feature
+    added: State = {"strays": None} if "buckets" in feature else {"branches": {}, "overflowed": {}}
+    return added | feature
 
 
 def _upgrade_rows(old: State, features: State) -> State:
     rows = sorted(old["rows"], key=itemgetter(0))
     nominal = [name for name, feature in features.items() if "branches" in feature]
+    if features:  # the first value held must still say that a feature is numeric
+        rows = [
+            (t, {k: _typed(v, k in nominal) for k, v in x.items()}, *rest) for t, x, *rest in rows
+        ]
     if not isinstance(old["settings"]["window"], timedelta):
         by_age = {-int(row[0][0]): row for row in rows}
         if len(by_age) < len(rows) or not all(0 <= age < MOST_ROWS for age in by_age):
@@ -46,6 +59,10 @@ def _upgrade_rows(old: State, features: State) -> State:
     return {name: [row[field] for row in rows] for field, name in enumerate("txyw")} | {
         "nominal": nominal
     }
+
+
+def _typed(value: Any, nominal: bool) -> Any:
+    return value if nominal or is_quantity(value) or is_missing(value) else as_float(value)
 
 
 def check_window_counts(tracker: Any, old: State) -> None:
