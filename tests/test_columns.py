@@ -189,3 +189,17 @@ def test_a_column_that_ends_with_a_whole_piece():
     monitor = sg.LabelMonitor()
     monitor.update_many(pa.array([None, "a"] * 65_536))
     assert monitor.n == 65_536
+
+
+@pytest.mark.parametrize("settings", [{"window": 500}, {"half_life": 500}])
+def test_a_long_frame_under_forgetting_is_the_loop_or_nothing(settings):
+    rng = np.random.default_rng(4)
+    sizes, y = rng.integers(9, size=66_000).tolist(), rng.integers(2, size=66_000).tolist()
+    ranker, loop = sg.FeatureRanker(**settings), sg.FeatureRanker(**settings)
+    ranker.update_many({"size": sizes}, y)
+    for size, label in zip(sizes, y, strict=True):
+        loop.update({"size": size}, label)
+    assert ranker == loop
+    with pytest.raises(TypeError):
+        ranker.update_many({"size": sizes}, [*y[:-1], []])
+    assert ranker == loop

@@ -1,6 +1,6 @@
 """The arguments of `update_many`, read and checked as one batch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from streamgain._columns.column import Column, Frame, as_list
 from streamgain._columns.read import (
     CHUNK_ROWS,
+    FEW_ROWS,
     check_lengths,
     chunks,
     read_column,
@@ -16,11 +17,13 @@ from streamgain._columns.weights import checked_weights
 from streamgain._scalars import checked_weight
 
 
-def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool, held: int) -> Any:
+def read_batch(
+    sources: dict[str, Any], w: Any, t: Any, row_by_row: bool, held: Callable[[], int]
+) -> Any:
     """`(x, y, weights, times)`, or an iterator of `(such a part, whether more may follow)`.
 
-    Parts bound the memory of iterators, and of columns that will be walked `row_by_row`. They
-    are long beside the rows and cells already `held`, so that one copy of those costs little.
+    Parts bound the memory of iterators, and of columns that will be walked `row_by_row`. Only a
+    batch that is long beside the rows and cells `held` is parted, so a copy of those costs little.
     `w` and `t` may each be one value for all the rows.
     """
     columns = {}
@@ -33,9 +36,15 @@ def read_batch(sources: dict[str, Any], w: Any, t: Any, row_by_row: bool, held: 
     if t is not None and isinstance(t, Iterable):
         columns["t"] = read_column("t", t)
     lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}
-    size = max(CHUNK_ROWS, 4 * held)
+    size = max(CHUNK_ROWS, 4 * held())
+
+    def part_size() -> int:
+        # A row of features is several containers. Many of them alive at once make the garbage
+        # collector walk the whole heap again and again.
+        return max(FEW_ROWS, held() // 4) if "frame" in columns and -1 not in lengths else size
+
     if -1 in lengths or (row_by_row and max(lengths) > size):
-        return ((_assemble(part, w, t), more) for part, more in chunks(columns, size))
+        return ((_assemble(part, w, t), more) for part, more in chunks(columns, part_size))
     if len(lengths) > 1:
         check_lengths({name: len(column) for name, column in columns.items()})
     return _assemble(columns, w, t)

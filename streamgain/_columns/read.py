@@ -1,8 +1,8 @@
 """Turn whatever holds a batch into lists and `Column`s."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -86,9 +86,13 @@ def check_lengths(lengths: dict[str, int]) -> None:
         raise ValueError(f"columns differ in length: {found}")
 
 
-def chunks(columns: dict[str, Any], size: int) -> Iterator[tuple[dict[str, Any], bool]]:
+def chunks(
+    columns: dict[str, Any], next_size: Callable[[], int]
+) -> Iterator[tuple[dict[str, Any], bool]]:
     """Aligned parts of the columns, each with whether another part may follow."""
-    for start in count(0, size):
+    start = 0
+    while True:
+        size = next_size()
         parts = {name: _part(column, start, size) for name, column in columns.items()}
         check_lengths({name: start + len(part) for name, part in parts.items()})
         rows = len(next(iter(parts.values())))
@@ -96,6 +100,7 @@ def chunks(columns: dict[str, Any], size: int) -> Iterator[tuple[dict[str, Any],
             yield parts, rows == size
         if rows < size:
             return
+        start += size
 
 
 def _part(column: Any, start: int, size: int) -> Any:

@@ -80,7 +80,7 @@ class LabelMonitor(Stateful):
     def update_many(self, labels: Iterable[Any]) -> list[Change]:
         """`update` for each label of any iterable, array or column. Return the changes found."""
         found = self._all_or_nothing(
-            read_batch({"labels": labels}, None, None, True, 0), self._take
+            read_batch({"labels": labels}, None, None, True, lambda: 0), self._take
         )
         return [change for changes in found for change in changes]
 

@@ -115,7 +115,10 @@ class Tracker(Stateful):
         """`columns` holds `x`, if there is one, then `y`, under the names that errors give them."""
         history = self._history
         times, in_order = t if history.timed else None, isinstance(history, Forgetting)
-        self._all_or_nothing(read_batch(columns, w, times, in_order, history.size()), self._take)
+        self._all_or_nothing(read_batch(columns, w, times, in_order, self._held), self._take)
+
+    def _held(self) -> int:
+        return self._history.size()
 
     def _take(self, batch: tuple[Any, Any, Any, Any]) -> None:
         x, y, weights, t = batch
