@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import gc
 import signal
 import sys
 from itertools import count
@@ -13,6 +14,14 @@ from test_refusals import some_x
 
 import streamgain as sg
 from streamgain._counts import by_feature
+
+
+@pytest.fixture(autouse=True)
+def no_garbage_collection():
+    """A Ctrl-C that lands in one of the collector's callbacks is swallowed there."""
+    gc.disable()
+    yield
+    gc.enable()
 
 
 def interrupted(action, at):
