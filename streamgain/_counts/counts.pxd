@@ -22,6 +22,7 @@ cdef class Counts(Tally):
     cdef bint holds(self, entry, Cell amount) except -1
     cdef Py_ssize_t sweep(self) except -1
     cdef int fade(self, double factor, double floor) except -1
+    cdef double faded_weight(self) noexcept
     cdef double least_share(self) noexcept
     cdef list resolve_columns(self, x, y, weights)
     @cython.locals(skipped=int64_t, row=Py_ssize_t)

@@ -91,6 +91,10 @@ class Counts(Tally):
             if label.rows and label.weight() <= floor:
                 self.count_label(label, label.copy(), -1)
 
+    def faded_weight(self) -> float:
+        """The weight at or under which readers take a cell to be gone."""
+        return self.total.weight() * FADED_SHARE if self.total.is_faded() else 0.0
+
     def least_share(self) -> float:
         """Under decay, the share of the total at which a cell may be emptied."""
         return FADED_SHARE

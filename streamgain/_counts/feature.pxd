@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, FADED_SHARE
+from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.counts cimport Counts
 

@@ -7,7 +7,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import FADED_SHARE, Cell
+    from streamgain._cell import Cell
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.counts import Counts
 
@@ -89,7 +89,7 @@ class Feature:
         """The rows of `counts` in which this feature has no value."""
         branch = Branch()
         if not self.is_complete(counts):
-            floor = counts.total.weight() * FADED_SHARE if counts.total.is_faded() else 0.0
+            floor = counts.faded_weight()
             labels: Any = counts.labels
             for label in labels.values():
                 rest = self.absent_of(label)

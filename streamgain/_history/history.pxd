@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from streamgain._cell cimport Cell, FADED_SHARE, ONE_ROW
+from streamgain._cell cimport Cell, ONE_ROW
 from streamgain._counts.counts cimport Counts, as_cell
 from streamgain._history.clock cimport CMoment
 from streamgain._history.arrival cimport Arrival, arrival

@@ -8,7 +8,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._cell import FADED_SHARE, ONE_ROW, Cell
+    from streamgain._cell import ONE_ROW, Cell
     from streamgain._counts.counts import Counts, as_cell
     from streamgain._history.arrival import Arrival, arrival
     from streamgain._scalars import is_missing
@@ -88,8 +88,7 @@ class History:
     def weights(self, cells: dict[Any, Any]) -> dict[Any, Any]:
         """Cells by key, nested or not, as they weigh now."""
         weights: dict[Any, Any] = {}
-        total = self.counts.total
-        scale, floor = self.scale(), total.weight() * FADED_SHARE if total.is_faded() else 0.0
+        scale, floor = self.scale(), self.counts.faded_weight()
         for key, part in cells.items():
             if type(part) is dict:
                 if nested := self.weights(part):

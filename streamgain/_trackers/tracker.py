@@ -147,8 +147,9 @@ class Tracker(Stateful):
         """Take a batch row by row in a copy of the history, which then replaces it."""
         history, skipped = self._loaded(self._content()), 0
         for row, (values, label) in enumerate(zip(as_list(x), as_list(y), strict=True)):
-            skipped += is_missing(label)
-            weight = 0.0 if is_missing(label) else 1.0 if weights is None else weights[row]
+            missing = is_missing(label)
+            skipped += missing
+            weight = 0.0 if missing else 1.0 if weights is None else weights[row]
             history.begin()
             history.read_time(t[row] if type(t) is list else t, False)
             history.take(history.counts.resolve(values, label) if weight else None, weight)
