@@ -3,6 +3,7 @@
 from streamgain._functions import entropy, information_gain
 from streamgain._monitor.change import Change
 from streamgain._monitor.monitor import LabelMonitor
+from streamgain._other import OTHER
 from streamgain._scores.decision import SplitDecision
 from streamgain._scores.ranking import FeatureScore
 from streamgain._trackers.entropy import RunningEntropy
@@ -15,6 +16,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "COMPILED",
+    "OTHER",
     "Change",
     "Cut",
     "FeatureRanker",

@@ -12,6 +12,8 @@ import numpy as np
 MIN_WEIGHT = 1e-100
 MAX_WEIGHT = 1e100
 
+MOST_FRACTIONS = 64  # live labels that are numbers with a fraction
+
 _NUMBERS = (np.floating, np.integer, np.bool_, Decimal, Real)
 
 
@@ -42,6 +44,19 @@ def is_number(value: object) -> bool:
 def is_quantity(value: object) -> bool:
     """Whether a value is a real number other than a bool."""
     return is_number(value) and type(value) is not bool and not isinstance(value, np.bool_)
+
+
+def has_fraction(value: Any) -> bool:
+    return type(value) is not str and is_number(value) and abs(value) != inf and bool(value % 1)
+
+
+def check_fractions(count: int, label: Any) -> None:
+    """Raise if `label` would be the `count`th live one with a fraction, and that is too many."""
+    if count > MOST_FRACTIONS:
+        raise ValueError(
+            f"real numbers are not labels: with {shown(label)}, over {MOST_FRACTIONS} would have a "
+            "fraction. Cut them into bins, or if they are codes pass them as text"
+        )
 
 
 def as_float(value: Any) -> float:

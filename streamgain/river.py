@@ -88,7 +88,7 @@ class InfoGain(SplitGainTracker, _Adapter, Bivariate):
             )
 
 
-class LabelDrift(LabelMonitor, _Adapter, river_base.DriftDetector):
+class LabelDrift(LabelMonitor, _Adapter, river_base.DriftAndWarningDetector):
     """`LabelMonitor` as a river drift detector, for labels of any kind.
 
     Examples
@@ -149,7 +149,8 @@ class SelectByGain(river_base.Transformer):
         self.window = window
         self.half_life = half_life
         self.rank_every = checked_count("rank_every", rank_every, 1)
-        self.ranker = FeatureRanker(nominal, max_bins, max_categories, window, half_life)
+        # Adjusted gain takes no account of the rows' order.
+        self.ranker = FeatureRanker(nominal, max_bins, max_categories, window, half_life, True)
         self.selected: list[Any] = []
         self._rows = 0
         self._next_ranking = 1

@@ -21,7 +21,7 @@ PUBLIC = [
     getattr(module, name)
     for module in (sg, sg.river)
     for name in module.__all__
-    if name != "COMPILED"
+    if not name.isupper()
 ]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -11,7 +11,8 @@ class Node:
     """A leaf while `split` is None. `votes` start from the branch that made the node."""
 
     def __init__(self, nominal, votes=None):
-        self.ranker = sg.FeatureRanker(nominal)
+        # A split on two trends costs a tree little, and a sorted table needs them.
+        self.ranker = sg.FeatureRanker(nominal, independent=True)
         self.votes = Counter(votes)
         self.rows = 0
         self.next_check = 0

@@ -11,11 +11,10 @@ from streamgain._columns.read import FEW_ROWS
 from streamgain._columns.weights import amounts_by_code
 
 
-def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int = 0) -> Any:
+def distinct_rows(x: Any, y: Any, weights: Any) -> Any:
     """Lists of `x` and `y` values, the amount of each pair, and how many rows it stands for.
 
     `x` may be None. A short batch comes back row by row, with its weights for amounts.
-    If `x` plainly has more than `most` values, the result is None and no objects are made.
     """
     if len(y) <= FEW_ROWS:
         return as_list(x), as_list(y), None if weights is None else weights.tolist(), None
@@ -24,7 +23,11 @@ def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int 
         if groups is not None:
             ys, xs, sizes = groups
             return xs, ys, list(map(unit_rows, sizes)), sizes
-    x_keys = None if x is None else keys_of(name, x)
+    return _grouped(x, None if x is None else keys_of("branch", x), y, weights, 0)[:4]
+
+
+def _grouped(x: Any, x_keys: Any, y: Any, weights: Any, most: int) -> Any:
+    """`distinct_rows`, and the first row of each; or None if `x` has over `most` values."""
     codes = None
     if weights is None:
         first_rows, sizes = count_keys(x_keys, keys_of("label", y))
@@ -36,7 +39,7 @@ def distinct_rows(x: Any, y: Any, weights: Any, name: str = "branch", most: int 
         if len(present) and len(count_keys(None, present)[0]) > most + 1:  # -0.0 has its own key
             return None
     amounts = _amounts(codes, sizes, weights)
-    return as_list(xs), as_list(take(y, first_rows)), amounts, sizes.tolist()
+    return as_list(xs), as_list(take(y, first_rows)), amounts, sizes.tolist(), first_rows
 
 
 def _amounts(codes: Any, sizes: Array, weights: Any) -> list[Any]:
@@ -62,10 +65,11 @@ class LabelledRows(NamedTuple):
     labels: list[Any]
     amounts: list[Any]  # of each label
     skipped: int
+    followed: Array  # for `Order.add_column` to fill in
 
-    def grouped(self, name: str, column: Any, most: int) -> Any:
-        """`distinct_rows` of a column against the label codes."""
-        return distinct_rows(column, ArrayColumn(self.codes), self.weights, name, most)
+    def grouped(self, column: Any, keys: Array, most: int = 0) -> Any:
+        """`_grouped` of a column against the label codes."""
+        return _grouped(column, keys, ArrayColumn(self.codes), self.weights, most)
 
     def amounts_without(self, mask: Array) -> list[Any]:
         """The amount of each label, in the rows that a mask does not select."""
@@ -90,4 +94,5 @@ def labelled_rows(x: Any, y: Any, weights: Any) -> LabelledRows:
         x, y, weights = take(x, rows), take(y, rows), None if weights is None else weights[rows]
     codes, first_rows, sizes = number_keys(None, keys_of("label", y) if len(y) else missing[:0])
     labels, amounts = as_list(take(y, first_rows)), _amounts(codes, sizes, weights)
-    return LabelledRows(x, codes, weights, labels, amounts, int(np.count_nonzero(missing)))
+    skipped, followed = int(np.count_nonzero(missing)), np.empty((len(codes) + 1, 3), np.int64)
+    return LabelledRows(x, codes, weights, labels, amounts, skipped, followed)

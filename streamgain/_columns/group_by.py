@@ -9,15 +9,20 @@ from streamgain._scalars import checked_count, shown
 
 def read_groups(counts: Any, keys: int) -> tuple[list[Any] | None, list[Any], list[int]]:
     """The branches (None if there is one key), the labels and the number of rows of each group."""
+    groups = group_tuples(counts, keys)
+    sizes = [checked_count(f"the count of {shown(group[-2])}", group[-1]) for group in groups]
+    branches = [group[0] for group in groups] if keys == 2 else None
+    return branches, [group[-2] for group in groups], sizes
+
+
+def group_tuples(counts: Any, keys: int) -> list[tuple[Any, ...]]:
     groups = []
     for group in _groups(counts, keys):
         if not isinstance(group, tuple) or len(group) != keys + 1:
             shape = "(label, rows)" if keys == 1 else "(branch, label, rows)"
             raise TypeError(f"counts must be a dict or hold {shape} tuples, got {shown(group)}")
         groups.append(group)
-    sizes = [checked_count(f"the count of {shown(group[-2])}", group[-1]) for group in groups]
-    branches = [group[0] for group in groups] if keys == 2 else None
-    return branches, [group[-2] for group in groups], sizes
+    return groups
 
 
 def _groups(counts: Any, keys: int) -> Iterator[Any]:

@@ -38,6 +38,7 @@ cdef class Groups:
     cdef Py_ssize_t _slot(self, int64_t x, int64_t y) noexcept
     @cython.locals(x=int64_t, y=int64_t, code=int64_t)
     cdef int add(self, Keys xs, Keys ys, Py_ssize_t start, int64_t[::1] codes) except -1
+    cdef int64_t code_of(self, int64_t key) noexcept
 
 @cython.locals(codes=int64_t[::1])
 cpdef number_objects(str name, list values)

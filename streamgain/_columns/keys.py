@@ -40,6 +40,12 @@ def number_keys(x: Any, y: Any) -> tuple[Any, Any, Any]:
     return codes, groups.column(2), groups.column(3)
 
 
+def key_table(keys: Any) -> tuple["Groups", Any]:
+    """A table to look up the keys' codes in, and the first row of each code."""
+    groups = _group(None, keys, None)
+    return groups, groups.column(2)
+
+
 def _blocks(x: Any, y: Any) -> Iterator[tuple[Any, Any, int]]:
     """Contiguous 64-bit pieces of both columns, and the row at which they start."""
     for start in range(0, len(y), BLOCK_ROWS):
@@ -172,6 +178,11 @@ class Groups:
                 self.records[code, 3] = 0
             self.records[code, 3] += 1
             codes[row] = code
+
+    def code_of(self, key: int) -> int:
+        """In a table of single keys; -1 if it has none."""
+        code: int = self.slots[self._slot(0, key)]
+        return code
 
     def column(self, field: int) -> Any:
         return np.asarray(self.records)[: self.size, field].astype(np.int64)

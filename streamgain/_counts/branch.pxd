@@ -1,15 +1,19 @@
 cimport cython
 
+from libc.stdint cimport int64_t
+
 from streamgain._cell cimport Cell
 
 @cython.final
 cdef class Label(Cell):
-    cdef Py_ssize_t slot
+    cdef int slot, column
+    cdef int64_t seen
 
 @cython.final
 cdef class Pair(Cell):
     cdef Label label
     cdef Cell branch
+    cdef (float, float) point
 
 @cython.final
 cdef class Branch:

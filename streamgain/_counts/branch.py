@@ -18,6 +18,7 @@ class Label(Cell):
     def __init__(self, slot: int) -> None:
         Cell.__init__(self)
         self.slot = slot
+        self.seen, self.column = 0, -1  # in a ranker's `Order`: its rows followed, and its column
 
 
 class Pair(Cell):
@@ -26,6 +27,7 @@ class Pair(Cell):
     def __init__(self, label: Label, branch: Cell) -> None:
         self.rows, self.weights, self.term = 0, None, 0.0
         self.label, self.branch = label, branch
+        self.point = (0.0, 0.0)  # of its value, in a ranker's `Series`
 
 
 class Branch:

@@ -7,6 +7,8 @@ from streamgain._counts.counts cimport Counts, as_cell, cell_states, live_cells
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature
 from streamgain._counts.numeric cimport NumericFeature, is_plain_number
+from streamgain._counts.order cimport Order
+from streamgain._counts.series cimport Series
 from streamgain._scalars cimport is_missing, is_quantity
 
 cdef class FeatureCounts(Counts):
@@ -16,7 +18,8 @@ cdef class FeatureCounts(Counts):
     cdef dict[object, Feature] features
     cdef dict[object, Cell] blanks
     cdef list[Label] slots, spare
-    cdef int64_t losses
+    cdef Order order
+    cdef int64_t ever, losses
     cdef list[Feature] recent
     cdef set mixed
 
@@ -38,8 +41,13 @@ cdef class FeatureCounts(Counts):
     cdef int count(self, entry, Cell amount, int sign) except -1
     @cython.locals(label=Label, feature=Feature)
     cdef bint holds(self, entry, Cell amount) except -1
-    @cython.locals(feature=Feature)
+    @cython.locals(feature=Feature, order=object)
     cdef tuple _resolve_piece(self, x, y, weights, dict ceilings)
+    @cython.locals(feature=Feature)
+    cdef int _follow_row(self, Order order, Label label, list features, list found) except -1
+    cdef dict order_state(self)
+    cdef list resolve_order(self, dict state, bint merging)
+    @cython.locals(amount=Cell)
     cpdef count_labels(self, labels, list amounts)
     cpdef count_blank(self, Cell blank, Cell amount)
     @cython.locals(feature=Feature)

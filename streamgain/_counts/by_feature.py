@@ -17,6 +17,8 @@ if not cython.compiled:
     from streamgain._counts.feature import Feature
     from streamgain._counts.nominal import NominalFeature
     from streamgain._counts.numeric import NumericFeature, is_plain_number
+    from streamgain._counts.order import Order
+    from streamgain._counts.series import Series
     from streamgain._scalars import is_missing, is_quantity
 
 from streamgain._columns.column import Frame, TypedRow, as_list, missing_of
@@ -49,6 +51,8 @@ class FeatureCounts(Counts):
         self.slots: list[Label] = []
         self.spare: list[Label] = []  # swept out, with their slots, to be used again
         self.recent: list[Any] = []  # the last entry's features, which most rows share
+        self.order: Order | None = None  # for the ranker to set, unless its rows are independent
+        self.ever = 0  # rows added
         self.losses = 0  # removals and fadings, after which earlier scores bound nothing
         self.mixed: set[Feature] = set()  # given a value that would have made them another kind
 
@@ -58,6 +62,7 @@ class FeatureCounts(Counts):
             self.slots += self.spare
         label = self.spare.pop()
         label.term = 0.0  # recounts have passed it over
+        label.seen, label.column = 0, -1
         return label
 
     def resolve(self, x: Any, y: Hashable) -> Entry:
@@ -128,6 +133,8 @@ class FeatureCounts(Counts):
         else:
             feature = NominalFeature(name, self.max_categories, self.windowed)
         feature.claim = self.change
+        if self.order is not None:
+            feature.series = Series()
         self.features[name] = feature
         self.litter += 1
         return feature
@@ -159,6 +166,20 @@ class FeatureCounts(Counts):
         if sign < 0:
             self.losses += 1
             self.litter += len(found)
+        else:
+            self.ever = self.ever + 1
+            if self.order is not None:
+                self._follow_row(self.order, label, features, found)
+
+    def _follow_row(
+        self, order: Order, label: Label, features: list[Any], found: list[Any]
+    ) -> None:
+        for at in range(len(found) if order.add(label) else 0):
+            feature = features[at]
+            if feature is not None:
+                feature.follow(found[at], label)
+        if self.windowed or self.fades:
+            order.fade(self.total.effective_rows(), self.features)
 
     def holds(self, entry: Entry, amount: Cell) -> bool:
         label, features, found = entry
@@ -221,6 +242,9 @@ class FeatureCounts(Counts):
         rows = labelled_rows(x, y, weights)
         labels: list[Any] = [self.label(key) for key in rows.labels]
         steps: Steps = [partial(self.count_labels, labels, rows.amounts)]
+        order: Any = self.order
+        if order is not None:
+            steps.append(partial(order.add_column, rows.codes.data, labels, rows.followed.data))
         for name, column in rows.x.columns.items() if labels else ():
             missing = missing_of(column)
             if missing.any():
@@ -235,13 +259,14 @@ class FeatureCounts(Counts):
                     feature = self._feature(name, self._is_numeric(name, value, x))
                 size = feature.size()
                 overflows = size > ceilings.setdefault(feature, size + self.max_categories)
-                steps.append(feature.resolve_column(column, rows, labels, overflows))
+                steps += feature.resolve_column(column, rows, labels, overflows)
                 self.litter += feature.size() - size
         return rows.skipped, steps
 
     def count_labels(self, labels: Iterable[Cell], amounts: list[Cell]) -> None:
         for label, amount in zip(labels, amounts, strict=True):
             self.count_label(label, amount, 1)
+            self.ever += amount.rows
 
     def count_blank(self, blank: Cell, amount: Cell) -> None:
         blank.add(amount, 1)
@@ -271,6 +296,17 @@ class FeatureCounts(Counts):
                 )
             steps.append(feature.resolve_state(part, labels))
         return steps
+
+    def order_state(self) -> dict[str, Any] | None:
+        if self.order is None:
+            return None
+        return self.order.state(self.keys(), self.features)
+
+    def resolve_order(self, state: dict[str, Any] | None, merging: bool) -> Steps:
+        """The steps for an `order_state`, once its labels and features have been resolved."""
+        if self.order is None or state is None:
+            return []
+        return [self.order.resolve_state(state, self.labels, self.features, merging)]
 
     def verify(self) -> None:
         for feature in self.features.values():

@@ -4,14 +4,17 @@ from libc.stdint cimport int64_t
 from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Branch, Label
 from streamgain._counts.counts cimport Counts
+from streamgain._counts.series cimport Series
 
 cdef class Feature:
     cdef readonly object name
     cdef int64_t rows, claim, dropped
     cdef Branch totals
+    cdef Series series
 
     cdef resolve(self, value, Label label)
     cdef int count(self, found, Label label, Cell amount, int sign) except -1
+    cdef int follow(self, found, Label label) except -1
     @cython.final
     cdef int count_total(self, Label label, Cell amount, int sign) except -1
     cdef Branch label_totals(self)

@@ -10,9 +10,11 @@ if not cython.compiled:
     from streamgain._cell import Cell
     from streamgain._counts.branch import Branch, Label
     from streamgain._counts.counts import Counts
+    from streamgain._counts.series import Series
 
 from streamgain._columns.distinct import LabelledRows
 from streamgain._counts.branch import Keys
+from streamgain._counts.counts import Steps
 
 Found = Any  # what a value resolves to
 Step = Callable[[], object]
@@ -29,6 +31,7 @@ class Feature:
         self.name = name
         self.rows = 0
         self.claim = 0  # the change that made it, which keeps it while it has no rows yet
+        self.series: Series = None  # type: ignore[assignment]  # unless the ranker has an `Order`
         self.dropped = 0  # rows that have faded away
         self.totals: Branch | None = Branch()  # only its pairs are used
 
@@ -36,6 +39,10 @@ class Feature:
         raise NotImplementedError
 
     def count(self, found: Found, label: Label, amount: Cell, sign: int) -> None:
+        raise NotImplementedError
+
+    def follow(self, found: Found, label: Label) -> None:
+        """Add a row to the `series`."""
         raise NotImplementedError
 
     def count_total(self, label: Label, amount: Cell, sign: int) -> None:
@@ -56,6 +63,8 @@ class Feature:
         raise NotImplementedError
 
     def sweep(self) -> int:
+        if self.series is not None:
+            self.series.sweep()
         return self.size() + (0 if self.totals is None else self.totals.sweep())
 
     def fade(self, factor: float, floor: float) -> None:
@@ -63,7 +72,7 @@ class Feature:
 
     def resolve_column(
         self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
-    ) -> Step:
+    ) -> Steps:
         """`labels` are the cells of `rows.labels`. `overflows`: earlier pieces had many values."""
         raise NotImplementedError
 

@@ -3,6 +3,7 @@ cimport cython
 from streamgain._cell cimport Cell, amount_at
 from streamgain._counts.branch cimport Branch, Label, Pair
 from streamgain._counts.feature cimport Feature
+from streamgain._counts.series cimport point_of
 from streamgain._counts.table cimport Branches, branch_states
 from streamgain._scalars cimport is_missing
 
@@ -14,6 +15,8 @@ cdef class NominalFeature(Feature):
 
     @cython.locals(pair=Pair)
     cdef int count(self, found, Label label, Cell amount, int sign) except -1
+    @cython.locals(pair=Pair)
+    cdef int follow(self, found, Label label) except -1
     cdef int _count_pair(self, Pair pair, Cell amount, int sign) except -1
     cdef int _overflow(self, bint faded) except -1
     @cython.locals(cell=Cell)

@@ -2,21 +2,27 @@
 """The counts of a nominal feature."""
 
 from functools import partial
+from math import nan
 from typing import Any
 
 import cython
+import numpy as np
 
 if not cython.compiled:
     from streamgain._cell import Cell, amount_at
     from streamgain._counts.branch import Branch, Label, Pair
     from streamgain._counts.feature import Feature
+    from streamgain._counts.series import point_of
     from streamgain._counts.table import Branches, branch_states
     from streamgain._scalars import is_missing
 
-from streamgain._columns.column import presence
+from streamgain._columns.column import keys_of, presence
 from streamgain._columns.distinct import LabelledRows
+from streamgain._columns.keys import key_table
 from streamgain._counts.branch import Keys
+from streamgain._counts.counts import Steps
 from streamgain._counts.feature import Step
+from streamgain._counts.series import add_categories
 
 
 class NominalFeature(Feature):
@@ -37,7 +43,10 @@ class NominalFeature(Feature):
         if self.pool is self.totals:
             hash(value)  # still refuses the unhashable
             return None
-        return self.branches.open(value, label)
+        pair = self.branches.open(value, label)
+        if not pair.rows and self.series is not None:
+            pair.point = point_of(value)
+        return pair
 
     def count(self, found: Pair | None, label: Label, amount: Cell, sign: int) -> None:
         pair = found
@@ -51,6 +60,11 @@ class NominalFeature(Feature):
             self.pool.count(label, amount)
         elif self.pool is None:
             self._overflow(False)
+
+    def follow(self, found: Pair | None, label: Label) -> None:
+        pair = found
+        if pair is not None:
+            self.series.add(pair.point[0], pair.point[1], label, label.seen)
 
     def _count_pair(self, pair: Pair, amount: Cell, sign: int) -> None:
         pair.add(amount, sign)
@@ -90,17 +104,27 @@ class NominalFeature(Feature):
 
     def resolve_column(
         self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
-    ) -> Step:
-        what, groups = f"feature {self.name!r}", None
+    ) -> Steps:
+        groups = None
         if not overflows and self.pool is None:
-            groups = rows.grouped(what, column, self.max_categories)
-        values, codes, amounts, _ = groups or rows.grouped(what, presence(column), 0)
+            keys = keys_of(f"feature {self.name!r}", column)
+            groups = rows.grouped(column, keys, self.max_categories)
+        if groups is None:
+            column = presence(column)
+            keys = keys_of("presence", column)
+        values, codes, amounts, _, first_rows = groups or rows.grouped(column, keys)
         found, owners = [], []
         for value, code in zip(values, codes, strict=True):
             missing = is_missing(value)
             owners.append(None if missing else labels[code])
             found.append(None if missing or not groups else self.resolve(value, labels[code]))
-        return partial(self.count_all, found, owners, amounts)
+        steps: Steps = [partial(self.count_all, found, owners, amounts)]
+        if groups and self.series is not None:
+            table, firsts = key_table(keys[first_rows])
+            points = [(nan, nan) if found[k] is None else point_of(values[k]) for k in firsts]
+            views = np.array(points).data, labels, rows.followed.data
+            steps.append(partial(add_categories, self.series, keys, table, *views))
+        return steps
 
     def resolve_state(self, state: dict[str, Any], labels: dict[Any, Label]) -> Step:
         found: list[Pair | None] = []

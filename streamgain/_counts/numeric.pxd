@@ -17,7 +17,7 @@ cdef class NumericFeature(Feature):
     cdef double only_value
 
     cdef _converted(self, value)
-    @cython.locals(value=double, whole=cython.long)
+    @cython.locals(value=double)
     cdef int count(self, found, Label label, Cell amount, int sign) except -1
     cdef int _count(self, double value, Label label, Cell amount, int sign) except -1
     cdef bint _stays_constant(self, double value) noexcept
@@ -34,3 +34,5 @@ cdef class NumericFeature(Feature):
 
 @cython.locals(number=double)
 cdef bint is_plain_number(value) except -1
+@cython.locals(whole=cython.long)
+cdef double _as_double(found) except? -1

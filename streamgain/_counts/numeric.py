@@ -18,7 +18,9 @@ if not cython.compiled:
 from streamgain._columns.column import as_list, take
 from streamgain._columns.distinct import LabelledRows
 from streamgain._counts.branch import Keys
+from streamgain._counts.counts import Steps
 from streamgain._counts.feature import Step
+from streamgain._counts.series import add_numbers
 from streamgain._scalars import as_float
 
 EXACT_INTEGERS = 2.0**53
@@ -64,11 +66,7 @@ class NumericFeature(Feature):
         return RoundedInteger(value) if _is_rounded(value) else number
 
     def count(self, found: Any, label: Label, amount: Cell, sign: int) -> None:
-        if type(found) is int:
-            whole = found  # a C integer converts without making a Python float
-            value = float(whole)
-        else:
-            value = float(found) + 0.0
+        value = _as_double(found)
         if self.buckets is not None and self.totals is None and sign > 0:  # the usual case
             self.buckets.add(value, label.slot, 1.0 if amount is ONE_ROW else amount.weight())
             self.rows = self.rows + 1
@@ -76,6 +74,9 @@ class NumericFeature(Feature):
             self._count(value, label, amount, sign)
         if abs(value) >= EXACT_INTEGERS and type(found) is RoundedInteger:
             self.made_buckets().exact = False
+
+    def follow(self, found: Any, label: Label) -> None:
+        self.series.add_number(_as_double(found), label, label.seen)
 
     def _count(self, value: float, label: Label, amount: Cell, sign: int) -> None:
         if self.buckets is None and not self._stays_constant(value):
@@ -123,7 +124,7 @@ class NumericFeature(Feature):
 
     def resolve_column(
         self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
-    ) -> Step:
+    ) -> Steps:
         numbers = None if type(column) is list else column.numbers()
         if numbers is None:
             values = as_list(column)
@@ -140,7 +141,14 @@ class NumericFeature(Feature):
         arrays = (np.require(numbers, requirements="A"), rows.codes, rows.weights)
         numbers_view, codes, weights = [None if array is None else array.data for array in arrays]
         amounts = rows.amounts_without(np.isnan(numbers))
-        return partial(self.count_column, numbers_view, codes, weights, labels, amounts, exact)
+        steps: Steps = [
+            partial(self.count_column, numbers_view, codes, weights, labels, amounts, exact)
+        ]
+        if self.series is not None:
+            steps.append(
+                partial(add_numbers, self.series, numbers_view, labels, rows.followed.data)
+            )
+        return steps
 
     def count_column(
         self, values: Any, codes: Any, weights: Any, labels: list[Label], amounts: Any, exact: bool
@@ -187,6 +195,13 @@ class NumericFeature(Feature):
             lone = [[self.only_value, self.only_value, cells]] if cells else []
             return {"buckets": lone, "strays": None, "exact": True}
         return self.buckets.state(keys, self.labels)
+
+
+def _as_double(found: Any) -> float:
+    if type(found) is int:
+        whole = found  # a C integer converts without making a Python float
+        return float(whole)
+    return float(found) + 0.0
 
 
 def is_plain_number(value: Any) -> bool:

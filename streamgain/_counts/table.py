@@ -91,7 +91,7 @@ class Table(Counts):
 
     def new_label(self) -> Cell:
         self.labels_made += 1
-        return Label(self.labels_made)
+        return Label(self.labels_made % 2**30)
 
     def resolve(self, x: Any, y: Hashable) -> Entry:
         missing = type(x) is not str and type(x) is not int and is_missing(x)

@@ -18,22 +18,38 @@ class Change(NamedTuple):
     shift: float
     """The Jensen-Shannon divergence of `before` and `after`, in bits."""
     before: dict[Any, float]
-    """Each label's share. On a crowded stream, None stands for the labels that are pooled."""
+    """Each label's share. None stands for missing labels, and `OTHER` for pooled ones."""
     after: dict[Any, float]
     movers: list[Any]
     """Up to five labels that add most to `shift`, most first."""
+    started_time: Any = None
+    """The `t` of the label at `started_at`, as it was given."""
+    detected_time: Any = None
 
 
 def describe_change(
-    started_at: int, detected_at: int, labels: list[Any], before: list[float], after: list[float]
+    started: tuple[int, Any],
+    detected: tuple[int, Any],
+    before: dict[Any, float],
+    after: dict[Any, float],
 ) -> Change:
-    """`before` and `after` are the counts of each label."""
-    old, new = _shares(labels, before), _shares(labels, after)
-    parts = {label: shift_term(old.get(label, 0.0), new.get(label, 0.0)) for label in old | new}
-    shift = fsum(parts.values())
+    """Each end is a position and a time. `before` and `after` are counts."""
+    old, new = _shares(before), _shares(after)
+    parts = _shift_terms(old, new)
     leaders = sorted(parts, key=parts.__getitem__, reverse=True)[:MOST_MOVERS]
     movers = [label for label in leaders if parts[label] >= parts[leaders[0]] / 10]
-    return Change(started_at, detected_at, shift, old, new, movers)
+    shift = fsum(parts.values())
+    return Change(started[0], detected[0], shift, old, new, movers, started[1], detected[1])
+
+
+def divergence(before: dict[Any, float], after: dict[Any, float]) -> float:
+    """Of two sets of counts, or 0 if one is empty."""
+    old, new = _shares(before), _shares(after)
+    return fsum(_shift_terms(old, new).values()) if old and new else 0.0
+
+
+def _shift_terms(old: dict[Any, float], new: dict[Any, float]) -> dict[Any, float]:
+    return {label: shift_term(old.get(label, 0.0), new.get(label, 0.0)) for label in old | new}
 
 
 def load_change(saved: dict[str, Any], position: int) -> Change:
@@ -48,6 +64,6 @@ def load_change(saved: dict[str, Any], position: int) -> Change:
     return change
 
 
-def _shares(labels: list[Any], counts: list[float]) -> dict[Any, float]:
-    total = sum(counts)
-    return {label: count / total for label, count in zip(labels, counts, strict=True) if count}
+def _shares(counts: dict[Any, float]) -> dict[Any, float]:
+    total = sum(counts.values())
+    return {label: count / total for label, count in counts.items() if count}

@@ -10,9 +10,10 @@ from array import array
 import cython
 
 if not cython.compiled:
-    from math import lgamma, log, log1p, sqrt
+    from math import lgamma, log, sqrt
 
-    from streamgain._monitor.timeline import BLOCK, NOW, OTHER, SWITCHES, Timeline
+    from streamgain._monitor.bursts import POOL
+    from streamgain._monitor.timeline import ANCHOR, NOW, OTHER, POSITION, SWITCHES, Timeline
     from streamgain._scores.chance import log_mean_exp
 
 NOTHING = -1e300
@@ -22,67 +23,113 @@ ALL_CLASSES = 0.3
 ONE_CLASS = 0.5
 TWO_CLASSES = 0.15
 RARE_CLASSES = 0.05
+RARITY = 4.0  # a rare label is at least this many times rarer than the typical one
 
 
 class Edge:
-    """Compares the window on each side of one mark at a time."""
+    """Compares the labels after one mark at a time with those before it, or with the anchor."""
 
     def __init__(self, timeline: Timeline, min_shift: float) -> None:
         self.timeline = timeline
         self.min_shift = min_shift
         self.inverses = self.is_rare = array("d")
+        self.after = self.rare_after = self.peak = self.chi_square = 0.0  # of the mark in hand
 
     def prepare(self) -> None:
         """Work out what all the marks of this moment share."""
         width = self.timeline.width
         if len(self.inverses) < width:
             self.inverses, self.is_rare = array("d", [0]) * 2 * width, array("d", [0]) * 2 * width
-        self.size = float(self.timeline.length() * BLOCK)
-        squares = rare = 0.0
+        size = squares = rare = 0.0
         classes = 0
         for slot in range(OTHER, width):
             count = self.timeline.table[NOW, slot]
             self.inverses[slot] = 1 / count if count else 0.0
+            size += count
             squares += count * count
             classes += count > 0
-        self._allow_for_bursts(self.size - squares / self.size)
+        self.size, self.anchored = size, False
+        self._allow_for_repeats(
+            (size - self.timeline.history) * (1 - squares / max(1.0, size * size))
+        )
         for slot in range(OTHER, width):
             count = self.timeline.table[NOW, slot]
-            self.is_rare[slot] = count * self.scale <= 2
+            self.is_rare[slot] = count * self.scale <= 2 and count * size * RARITY <= squares
             rare += count * self.is_rare[slot]
         self.classes, self.rare = classes, rare
 
-    def _allow_for_bursts(self, expected_switches: float) -> None:
-        """Labels that repeat their predecessor tell less than independent ones."""
-        self.fresh = min(1.0, (self.timeline.table[NOW, SWITCHES] + 1) / (expected_switches + 1))
-        self.scale = self.fresh / (2 - self.fresh)
+    def _allow_for_repeats(self, expected_switches: float) -> None:
+        """Labels that repeat the last one tell less. This shows long before `Bursts` is sure."""
+        fresh = min(1.0, (self.timeline.table[NOW, SWITCHES] + 1) / (expected_switches + 1))
+        self.scale = self.repeat_scale = fresh / (2 - fresh)
+
+    def _scale_of(self, slot: int) -> float:
+        """What a class's labels are worth, in independent ones."""
+        return min(self.repeat_scale, 1 / self.timeline.bursts.dispersion(slot))
+
+    def _scale_of_rise(self, slot: int, counts: tuple[float, float]) -> float:
+        """A rise is no more surprising than one burst of that length would be."""
+        scale = self._scale_of(slot)
+        if scale == 1:
+            return scale
+        gain = _gain(counts[0], counts[1], self.size, self.after)
+        return min(scale, log((1 + scale) / (1 - scale)) * counts[1] / max(gain, 1e-9))
+
+    def _scale_of_all(self) -> float:
+        """The mean of the classes' scales, each by how far it has moved."""
+        moved = scaled = 1e-9
+        for slot in range(OTHER, self.timeline.width):
+            count, new = self._counts(slot)
+            if count:
+                excess = new - count * self.after / self.size
+                moved += excess * excess / count
+                scaled += excess * excess / count * self._scale_of(slot)
+        return scaled / moved
 
     def log_evidence(self, row: int, needed: float) -> float:
         """ln e for a mark, or `NOTHING` if it is plainly under `needed`."""
-        self._measure(row)
-        self.scale = 1.0
         floor = needed - 1.0
-        if not (self._may_have_mover(floor) or self._may_be_dense(floor) or self._may_flood(floor)):
+        self.scale = 1.0
+        self._measure(row, False)
+        if not self._may_count(floor):
             return NOTHING
-        self._allow_for_bursts(self._expected_switches())
+        plain = (self.peak, self.chi_square)
+        self._measure(row, True)
+        if not self._may_count(floor):
+            return NOTHING
+        self.peak, self.chi_square = plain
+        self._allow_for_repeats(self._expected_switches())
         terms: list[float] = []
+        self.main_scale = self.repeat_scale
         if self._may_have_mover(floor):
             self._find_movers(floor / 2)
             self._add_mover_terms(terms, floor)
+        self.scale = self.repeat_scale
         if self._may_flood(floor):
             rare = (self.rare, self.rare_after)
-            self._allow_for_one_run(rare)
+            self.main_scale = self.scale = min(self.main_scale, self._scale_of_rise(POOL, rare))
             self._add_term(terms, floor, RARE_CLASSES, rare, (self.size, self.after))
+        self.scale = self.main_scale
         if self._may_be_dense(floor):
-            terms.append(log(ALL_CLASSES) + self._log_e_value(self._all_classes()))
-        if not terms or (self.min_shift and self._least_shift() < self.min_shift):
+            self.scale = min(self.main_scale, self._scale_of_all())
+            if self._may_be_dense(floor):
+                terms.append(log(ALL_CLASSES) + self._log_e_value(self._all_classes()))
+        if not terms or (self.min_shift and not self._is_large()):
             return NOTHING
         return log_mean_exp(terms) + log(len(terms))
 
-    def _measure(self, row: int) -> None:
+    def has_left_anchor(self, row: int, needed: float) -> bool:
+        """Whether the labels since a mark are surely far from the anchor. Spoils `prepare`."""
+        self.row, self.anchored = row, True
+        self.size = self.after = self.timeline.position - self.timeline.table[row, POSITION]
+        for slot in range(OTHER, self.timeline.width):
+            self.size += self.timeline.table[ANCHOR, slot]
+        return self._is_large() and self._log_e_value(self._all_classes()) >= needed
+
+    def _measure(self, row: int, with_bursts: bool) -> None:
         """Chi-square terms, less the part that a label's first one or two sightings make."""
         self.row = row
-        self.after = float(self.timeline.age(row) * BLOCK)
+        self.after = self.timeline.position - self.timeline.table[row, POSITION]
         share = self.after / self.size
         total = peak = rare_after = 0.0
         for slot in range(OTHER, self.timeline.width):
@@ -90,12 +137,18 @@ class Edge:
             new = count - self.timeline.table[row, slot]
             excess = new - share * count
             noise = new * (1 - share)
-            total += (excess * excess - noise) * self.inverses[slot]
-            peak = max(peak, (excess * excess - 2 * noise) * self.inverses[slot])
+            square = excess * excess
+            if with_bursts:
+                square /= self.timeline.bursts.dispersion(slot)
+            total += (square - noise) * self.inverses[slot]
+            peak = max(peak, (square - 2 * noise) * self.inverses[slot])
             rare_after += new * self.is_rare[slot]
         per_variance = 1 / (share * (1 - share))
         self.chi_square = (total + share * (1 - share)) * per_variance + self.classes - 1
         self.peak, self.rare_after = peak * per_variance + 2, rare_after
+
+    def _may_count(self, floor: float) -> bool:
+        return self._may_have_mover(floor) or self._may_be_dense(floor) or self._may_flood(floor)
 
     def _may_have_mover(self, floor: float) -> bool:
         return self.peak * self.scale > floor + 2
@@ -122,49 +175,56 @@ class Edge:
             count, new = self._counts(slot)
             squares_before += (count - new) * (count - new)
             squares_after += new * new
-        return self.size - squares_before / (self.size - self.after) - squares_after / self.after
+        before = self.size - self.after
+        switching = 1 - squares_before / (before * before)
+        return (
+            (before - self.timeline.history) * switching + self.after - squares_after / self.after
+        )
 
     def _counts(self, slot: int) -> tuple[float, float]:
-        """A class's labels in the window, and after the mark."""
+        """A class's labels in all, and after the mark."""
         count = self.timeline.table[NOW, slot]
-        return count, count - self.timeline.table[self.row, slot]
+        new = count - self.timeline.table[self.row, slot]
+        return self.timeline.table[ANCHOR, slot] + new if self.anchored else count, new
 
     def _prior(self, count: float) -> float:
         """The chance that a class is the one that moves: half by its share, half evenly."""
         return (count / self.size + 1 / self.classes) / 2
 
     def _find_movers(self, least: float) -> None:
-        """The classes that have most surely risen and fallen."""
+        """The classes that have most surely risen and fallen, and `main_scale`.
+
+        That is the scale of the plainest rise. If it is a burst, it explains the falls too.
+        """
         share = self.after / self.size
         self.riser = self.faller = -1
-        most_up = most_down = NOTHING
+        most_up = most_down = plainest = NOTHING
         for slot in range(OTHER, self.timeline.width):
             count, new = self._counts(slot)
             excess = new - share * count
             surplus = (excess * excess - new * (1 - share)) * self.inverses[slot] * self.scale
             if count and surplus > least * share * (1 - share):
                 gain = _gain(count, new, self.size, self.after)
-                merit = gain * self.scale + log(self._prior(count))
+                scale = (
+                    self._scale_of_rise(slot, (count, new)) if excess > 0 else self._scale_of(slot)
+                )
+                merit = gain * scale + log(self._prior(count))
+                if excess > 0 and gain > plainest:
+                    plainest, self.main_scale = gain, scale
                 if excess > 0 and merit > most_up:
                     most_up, self.riser = merit, slot
                 elif excess < 0 and merit > most_down:
                     most_down, self.faller = merit, slot
-        if self.riser >= 0:
-            self._allow_for_one_run(self._counts(self.riser))
-
-    def _allow_for_one_run(self, counts: tuple[float, float]) -> None:
-        """A rise is no more surprising than one burst of that length would be."""
-        if self.fresh < 1:
-            gain = _gain(counts[0], counts[1], self.size, self.after)
-            self.scale = min(self.scale, -log1p(-self.fresh) * counts[1] / max(gain, 1e-9))
 
     def _add_mover_terms(self, terms: list[float], floor: float) -> None:
         rest = (self.size, self.after)
         if self.riser >= 0:
             up = self._counts(self.riser)
+            self.scale = self._scale_of_rise(self.riser, up)
             self._add_term(terms, floor, ONE_CLASS * self._prior(up[0]), up, rest)
         if self.faller >= 0:
             down = self._counts(self.faller)
+            self.scale = min(self.scale, self.main_scale, self._scale_of(self.faller))
             self._add_term(terms, floor, ONE_CLASS * self._prior(down[0]), down, rest)
         if self.riser >= 0 and self.faller >= 0:
             up, down = self._counts(self.riser), self._counts(self.faller)
@@ -216,8 +276,9 @@ class Edge:
             logs.append(result)
         return log_mean_exp(logs)
 
-    def _least_shift(self) -> float:
-        """The observed shift, less what noise and three standard errors could have added."""
+    def _is_large(self) -> bool:
+        """Whether the shift, less its noise and three standard errors, is `min_shift`."""
+        self.scale = self._scale_of_all()
         shift = gain = noise = 0.0
         for slot in range(OTHER, self.timeline.width):
             count, new = self._counts(slot)
@@ -225,7 +286,7 @@ class Edge:
             gain += _deviance(count, new, self.after / self.size) * self.scale
             noise += 0.5 if new else 0.0
         sure = sqrt(max(0.0, gain - noise)) - 3 / sqrt(2)
-        return shift * sure * sure / gain if sure > 0 else 0.0
+        return sure > 0 and shift * sure * sure / gain >= self.min_shift
 
 
 def _deviance(count: float, new: float, share: float) -> float:

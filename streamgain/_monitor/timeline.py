@@ -7,7 +7,14 @@ Bounds checks are off: a slot is an index under `width`, which never passes the 
 from array import array
 from typing import Any
 
+import cython
 import numpy as np
+
+if not cython.compiled:
+    from streamgain._monitor.bursts import PRESENCE, SHORTEST, Bursts
+    from streamgain._scales import NEW
+
+from streamgain._scalars import checked_count
 
 BLOCK = 16  # labels between two marks
 LEVELS = 17
@@ -15,11 +22,15 @@ MARKS_PER_LEVEL = 2
 TESTS_PER_DOUBLING = 4  # of a mark's age
 MARKS = LEVELS * MARKS_PER_LEVEL
 NEVER = 2**62
-NOW = MARKS  # the table's row for the present
+# The table's rows after the marks.
+NOW = MARKS  # the present
+ANCHOR = MARKS + 1  # the level last reported, which a slow drift is measured from
+CARRIED = MARKS + 2  # what the labels since the last change have that the window has not
+ROWS = MARKS + 3
 
 # The table's columns. From OTHER on they are the slots that count labels.
 BLOCKS = 0  # in a mark's row, when it was made; 0 if the row is free
-POSITION = 1  # in the stream, skipped labels included
+POSITION = 1  # in the stream
 SWITCHES = 2  # labels that differ from the one before
 OTHER = 3  # the labels that have no slot of their own
 
@@ -32,12 +43,15 @@ class Timeline:
     """
 
     def __init__(self) -> None:
-        self._use(np.zeros((MARKS + 1, OTHER + 9)))
+        self._use(np.zeros((ROWS, OTHER + 9)))
         self.width = OTHER + 1
-        self.start = 0  # the block at which the window begins
+        self.bursts = Bursts(self.width)  # not forgotten with the window
+        self.history = 0  # labels in the window that came from a reference
         self.position = 0  # of the next label
         self.filled = 0  # labels in the current block
         self.last_slot = -1
+        self.times: list[Any] = [None] * MARKS  # of the first label after each mark
+        self.untimed = -1  # the mark that no label has followed yet
         self.asleep_until = array("q", [0]) * MARKS  # spares `next_due` most of its work
         self.stride_log2 = 0
 
@@ -49,23 +63,37 @@ class Timeline:
         if self.width == self.table.shape[1]:
             self._use(np.hstack([self.array, np.zeros_like(self.array)]))
 
-    def count(self, slot: int) -> bool:
+    def new_slot(self) -> int:
+        self.bursts.widen(self.width + 1)
+        self.width += 1
+        return self.width - 1
+
+    def count(self, slot: int, t: Any) -> bool:
         """Count a label. Return whether it completes a block."""
         self.table[NOW, slot] += 1
         self.table[NOW, SWITCHES] += slot != self.last_slot
+        self.bursts.table[0, NEW, slot] += 1
         self.last_slot = slot
         self.position += 1
         self.filled += 1
+        if self.untimed >= 0:
+            self.times[self.untimed], self.untimed = t, -1
         if self.filled < BLOCK:
             return False
         self.filled = 0
         self.table[NOW, BLOCKS] += 1
         self.table[NOW, POSITION] = self.position
+        if int(self.table[NOW, BLOCKS]) % (SHORTEST // BLOCK) == 0:
+            self.bursts.end_block(PRESENCE + 1)
         return True
 
-    def counted(self) -> int:
-        """Labels ever counted."""
-        return (self.start + self.length()) * BLOCK + self.filled
+    def begin_with(self, counts: list[int]) -> None:
+        """Take the counts of each slot as a history, and give it the longest-lived mark."""
+        self.array[NOW, OTHER : self.width] = counts
+        self.array[CARRIED] = -self.array[NOW]
+        self.history = sum(counts)
+        self.table[NOW, BLOCKS] = 1 << (LEVELS - 1)
+        self.mark()
 
     def mark(self) -> bool:
         """Mark the present. Return whether the window had grown to its cap and was cut."""
@@ -78,9 +106,8 @@ class Timeline:
         too_long = level == LEVELS - 1 and self.table[row, BLOCKS] > 0
         if too_long:
             self.start_at(row)
-        self.asleep_until[row] = 0
-        self.table[row, BLOCKS] = 0  # free until it is whole, in case of an interrupt
-        for column in range(self.width - 1, -1, -1):
+        self.asleep_until[row], self.untimed = 0, row
+        for column in range(self.width):
             self.table[row, column] = self.table[NOW, column]
         return too_long
 
@@ -107,65 +134,93 @@ class Timeline:
         blocks = int(self.table[NOW, BLOCKS] - self.table[row, BLOCKS])
         return blocks if self.table[row, BLOCKS] else 0
 
-    def length(self) -> int:
-        """Of the window, in blocks."""
-        blocks = int(self.table[NOW, BLOCKS])
-        return blocks - self.start
-
     def start_at(self, row: int) -> None:
-        """Forget all that came before a mark, or before `NOW`."""
-        self.start = int(self.table[row, BLOCKS])
-        self.array[:, SWITCHES:] -= self.array[row, SWITCHES:].copy()
+        """Drop from the window all that came before a mark, or before `NOW`."""
+        start, dropped = self.table[row, BLOCKS], self.array[row, SWITCHES:].copy()
+        self.array[:ANCHOR, SWITCHES:] -= dropped
+        self.array[CARRIED, OTHER:] += dropped[1:]
         marks = self.array[:MARKS]
-        marks[marks[:, BLOCKS] <= self.start] = 0
+        marks[marks[:, BLOCKS] <= start] = 0
+        self.history = 0
+
+    def drop_anchor(self) -> None:
+        self.array[ANCHOR] = 0
 
     def keep_slots(self, slots: list[int]) -> None:
         """Renumber these slots from `OTHER + 1` on, and pool the rest in `OTHER`."""
-        kept = np.zeros((MARKS + 1, OTHER + 9 + len(slots)))
+        kept = np.zeros((ROWS, OTHER + 9 + len(slots)))
         width = OTHER + 1 + len(slots)
         kept[:, :width] = self.array[:, [*range(OTHER + 1), *slots]]
         kept[:, OTHER] += self.array[:, OTHER:].sum(axis=1) - kept[:, OTHER:].sum(axis=1)
+        bursts = self.bursts.array[:, :, [*range(OTHER + 1), *slots]].copy()
         self.last_slot = (
             OTHER + 1 + slots.index(self.last_slot) if self.last_slot in slots else OTHER
         )
         self._use(kept)
-        self.width = width
+        self.bursts.use(bursts)
+        self.width = self.bursts.width = width
 
     def state(self) -> dict[str, Any]:
         rows = self.array[:, : self.width].astype(np.int64).tolist()
+        live = [row >= NOW or rows[row][BLOCKS] > 0 for row in range(ROWS)]
         return {
-            "rows": [
-                row if index == NOW or row[BLOCKS] else None for index, row in enumerate(rows)
+            "rows": [rows[row] if live[row] else None for row in range(ROWS)],
+            "times": [
+                self.times[row] if live[row] and row != self.untimed else None
+                for row in range(MARKS)
             ],
-            "start": self.start,
+            "history": self.history,
             "position": self.position,
+            "filled": self.filled,
             "last_slot": self.last_slot,
+            "bursts": self.bursts.state(),
         }
 
     def load(self, state: dict[str, Any], labels: int) -> None:
         """Fill this new timeline from a `state` that may be damaged."""
-        width = OTHER + 1 + labels
-        if len(state["rows"]) != MARKS + 1 or state["rows"][NOW] is None:
-            raise ValueError("the timeline has the wrong number of marks")
-        rows = [[0] * width if row is None else row for row in state["rows"]]
-        counts = np.array(rows)
-        if counts.shape != (MARKS + 1, width) or counts.dtype.kind != "i":
-            raise ValueError("the timeline does not have a whole count for each label")
-        used = counts[[row is not None for row in state["rows"]]]
-        ordered = np.vstack([np.zeros(width), used[used[:, BLOCKS].argsort(kind="stable")]])
-        filled = used[:, OTHER:].sum(axis=1) - (used[:, BLOCKS] - state["start"]) * BLOCK
-        self.filled = int(filled[len(used) - 1])
-        self.start, self.position, self.last_slot = (
-            state["start"],
+        counts = _checked_rows(state, OTHER + 1 + labels)
+        self._use(counts)
+        self.width = self.bursts.width = counts.shape[1]
+        self.bursts.load(state["bursts"])
+        self.times, self.last_slot = list(state["times"]), state["last_slot"]
+        self.history, self.position, self.filled = (
+            state["history"],
             state["position"],
-            state["last_slot"],
+            state["filled"],
         )
-        if (np.diff(ordered, axis=0) < 0).any() or np.count_nonzero(filled) > bool(self.filled):
-            raise ValueError("the timeline's counts contradict each other")
-        self._use(counts.astype(np.float64))
-        self.width = width
-        marks_are_inside = (used[: len(used) - 1, BLOCKS] > self.start).all()
-        fits = 0 <= self.filled < BLOCK and self.start >= 0 and counts.max() < 2**53
-        latest = max(self.counted(), counts[:, POSITION].max() + self.filled)
-        if not (fits and marks_are_inside and latest <= self.position < 2**53):
-            raise ValueError("the timeline's counts do not fit its length")
+        for row in range(MARKS):
+            if self.table[row, BLOCKS] and self.table[row, POSITION] == self.position:
+                self.untimed = row
+
+
+def _checked_rows(state: dict[str, Any], width: int) -> Any:
+    rows = state["rows"]
+    if len(rows) != ROWS or None in rows[NOW:] or len(state["times"]) != MARKS:
+        raise ValueError("the timeline has the wrong number of marks")
+    counts = np.array([[0] * width if row is None else row for row in rows])
+    if counts.shape != (ROWS, width) or counts.dtype.kind != "i" or abs(counts).max() >= 2**53:
+        raise ValueError("the timeline does not have a whole count for each label")
+    position, filled, history = [
+        checked_count(k, state[k]) for k in ("position", "filled", "history")
+    ]
+    used = counts[[row for row in range(NOW + 1) if rows[row] is not None]]
+    used = used[used[:, BLOCKS].argsort(kind="stable")]
+    steps = np.diff(used, axis=0, prepend=0)
+    sizes = used[:, OTHER:].sum(axis=1)
+    ends = np.append(used[: len(used) - 1, POSITION], position)
+    fits = (
+        filled < BLOCK
+        and used[len(used) - 1, POSITION] + filled <= position
+        and (steps >= 0).all()
+        and (steps[1:, POSITION] >= BLOCK * steps[1:, BLOCKS]).all()
+        and len(set((sizes - ends).tolist())) == 1
+        and (used[: len(used) - 1, BLOCKS] > 0).all()
+        and (sizes[: len(used) - 1] >= max(1, history)).all()
+        and history <= sizes.max()
+        and (counts[ANCHOR] >= 0).all()
+        and (counts[ANCHOR, OTHER:].any() or not counts[ANCHOR, BLOCKS])
+        and (counts[NOW] + counts[CARRIED] >= 0).all()
+    )
+    if not fits:
+        raise ValueError("the timeline's counts contradict each other")
+    return counts.astype(np.float64)

@@ -6,6 +6,7 @@ from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature
 from streamgain._history.history cimport History
+from streamgain._scores.allowance cimport Allowance
 from streamgain._scores.chance cimport LN2, adjusted_gain, evidence
 from streamgain._scores.splits cimport Search, Split
 
@@ -24,12 +25,13 @@ cdef class Candidates:
     cdef dict remainders
     cdef list[Feature] features
     cdef list blank
+    cdef Allowance allowance
     cdef readonly double rows, label_entropy
-    cdef readonly Py_ssize_t n_labels, n_features
+    cdef readonly Py_ssize_t n_labels, n_features, span
 
     cdef Split _best(self, Search search)
     cdef double _note(self, Search search) except? -1
     cpdef double adjusted_gain(self, Split split) except? -1
-    cpdef double evidence(self, Split split) except? -1
+    cpdef double evidence(self, Split split, bint independent=*) except? -1
     cpdef double most_evidence(self, double gain) except? -1
     cpdef dict branches(self, Split split)

@@ -13,6 +13,7 @@ if not cython.compiled:
     from streamgain._counts.feature import Feature
     from streamgain._counts.nominal import NominalFeature
     from streamgain._history.history import History
+    from streamgain._scores.allowance import Allowance
     from streamgain._scores.chance import LN2, adjusted_gain, evidence
     from streamgain._scores.splits import Search, Split
 
@@ -48,6 +49,15 @@ class Candidates:
             valued = {feature.name for feature in self.features}
             self.blank = [name for name in self.blank if name not in valued]
         self.n_features = len(self.features) + len(self.blank)
+        forgets = self.counts.windowed or self.counts.fades
+        # How often the rows have turned over, each time with a new chance to split on noise.
+        self.span = 1 + int((self.counts.ever - 1) / self.rows) if forgets and self.rows else 0
+        self.allowance: Allowance | None = None
+        if self.counts.order is not None:
+            rows = 2 * self.rows if self.counts.fades else self.counts.total.rows
+            self.allowance = Allowance(
+                self.counts.order, min(rows, self.counts.ever), self.n_labels
+            )
 
     def overflowed(self) -> list[Any]:
         """The names of the features that have more values than `max_categories`."""
@@ -94,8 +104,16 @@ class Candidates:
         """A searched threshold pays for the cuts that were tried."""
         return adjusted_gain(split) - log2(split.cuts) / self.rows if split.can_gain else 0.0
 
-    def evidence(self, split: Split) -> float:
-        return evidence(split) - log(split.cuts) if split.can_gain else 0.0
+    def evidence(self, split: Split, independent: bool = False) -> float:
+        if not split.can_gain:
+            return 0.0
+        allowance = 1.0
+        if self.allowance is not None and not independent:
+            allowance = self.allowance.of(split, split.feature.series)
+        return evidence(split, allowance) - log(split.cuts)
+
+    def may_be_dependent(self) -> bool:
+        return self.allowance is not None and bool(self.allowance.labels)
 
     def most_evidence(self, gain: float) -> float:
         """A bound on the evidence of any split with this gain, with room for rounding."""

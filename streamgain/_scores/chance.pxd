@@ -10,7 +10,7 @@ cdef double LN2, LARGE_VARIANCE
 cpdef double adjusted_gain(Contingency table) except? -1
 @cython.locals(middle=double, hits=double, chance=double)
 cdef double _expected_surprise(double drawn, double marked, double rows) noexcept
-cpdef double evidence(Contingency table) except? -1
+cpdef double evidence(Contingency table, double allowance=*) except? -1
 @cython.locals(cell=Cell)
 cdef double _row_scale(Contingency table) except -1
 @cython.locals(column=list, weight=double, size=double)

@@ -72,11 +72,11 @@ def _expected_surprise(drawn: float, marked: float, rows: float) -> float:
         surprise += chance * hits * log(drawn / hits) if hits else 0.0
 
 
-def evidence(table: Contingency) -> float:
-    """ln E, for the e-value E against "the label is independent of the branch"."""
+def evidence(table: Contingency, allowance: float = 1.0) -> float:
+    """ln E against "the label is independent of the branch", with so many rows worth one."""
     if not table.can_gain:
         return 0.0
-    scale = _row_scale(table)
+    scale = _row_scale(table) / allowance
     columns, branches = table.weights_by_label(), table.branch_weights()
     logs = [_log_e_value(columns, branches, scale, prior) for prior in CONCENTRATIONS]
     return log_mean_exp(logs)

@@ -54,18 +54,36 @@ class SplitDecision:
 
 
 def evidence_needed(candidates: Candidates, delta: float) -> float:
-    return log(max(1, candidates.n_features)) - log(checked_number("delta", delta, 0, 1))
+    return log(max(1, candidates.n_features) * _shares(candidates)) - log(
+        checked_number("delta", delta, 0, 1)
+    )
+
+
+def _shares(candidates: Candidates) -> int:
+    """Under forgetting the k-th span gets one in k (k + 1) of delta, which adds up to all of it."""
+    return max(1, candidates.span * (candidates.span + 1))
 
 
 def by_evidence(candidates: Candidates, delta: float, min_gain: float) -> SplitDecision:
     needed = evidence_needed(candidates, delta)
     min_gain = checked_number("min_gain", min_gain, 0, inf, closed=True)
-    bar = f"{needed:.2f} = ln({candidates.n_features} features / delta {delta:g})"
+    spans = f" x {_shares(candidates)} for turnover {candidates.span}" if candidates.span else ""
+    bar = f"{needed:.2f} = ln({candidates.n_features} features{spans} / delta {delta:g})"
     split, evidence = _most_evidence(candidates, 0.0)
     if split is None:
         return _no_candidate(candidates)
     if evidence < needed:
-        return _decide(False, candidates, split, f"has evidence {evidence:.2f}, short of {bar}")
+        why = f"has evidence {evidence:.2f}, short of {bar}"
+        if candidates.may_be_dependent():
+            other, plain = _most_evidence(candidates, min_gain, independent=True)
+            if other is not None and plain >= needed:
+                split, evidence = other, candidates.evidence(other)
+                why = (
+                    f"has evidence {evidence:.2f}, short of {bar}, only because it and the label "
+                    "both come in runs or trends. If the rows are a random sample that has been "
+                    f"sorted, independent=True gives {plain:.2f}"
+                )
+        return _decide(False, candidates, split, why)
     if min_gain and (adjusted := candidates.adjusted_gain(split)) < min_gain:
         other, evidence = _most_evidence(candidates, min_gain)
         if other is None or evidence < needed:
@@ -74,10 +92,19 @@ def by_evidence(candidates: Candidates, delta: float, min_gain: float) -> SplitD
             )
             return _decide(False, candidates, split, why)
         split = other
-    return _decide(True, candidates, split, f"has evidence {evidence:.2f}, at least {bar}")
+    why = f"has evidence {evidence:.2f}, at least {bar}"
+    if candidates.may_be_dependent():
+        other, _ = _most_evidence(candidates, min_gain, independent=True)
+        if other is not None and other.name != split.name:
+            why += (
+                f". With independent=True {other.name!r} would lead, but it comes in runs or trends"
+            )
+    return _decide(True, candidates, split, why)
 
 
-def _most_evidence(candidates: Candidates, min_gain: float) -> tuple[Split | None, float]:
+def _most_evidence(
+    candidates: Candidates, min_gain: float, independent: bool = False
+) -> tuple[Split | None, float]:
     best, most = None, -inf
 
     def may_win(gain: float) -> bool:
@@ -89,7 +116,7 @@ def _most_evidence(candidates: Candidates, min_gain: float) -> tuple[Split | Non
             continue
         if min_gain and candidates.adjusted_gain(split) < min_gain:
             continue
-        evidence = candidates.evidence(split)
+        evidence = candidates.evidence(split, independent)
         if best is None or place(evidence, split) < place(most, best):
             best, most = split, evidence
     return best, most

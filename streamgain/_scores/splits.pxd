@@ -12,6 +12,7 @@ from streamgain._scores.cuts cimport Cuts
 
 @cython.final
 cdef class Split(Contingency):
+    cdef Feature feature
     cdef readonly object name, threshold
     cdef readonly Py_ssize_t cuts, n_values, n_branches
     cdef readonly bint numeric, exact

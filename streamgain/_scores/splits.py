@@ -22,6 +22,7 @@ class Split(Contingency):
     """
 
     def __init__(self, feature: Feature) -> None:
+        self.feature = feature
         self.name, self.numeric = feature.name, type(feature) is NumericFeature
         self.threshold: float | None = None
         self.cuts = 1  # how many there were to choose from

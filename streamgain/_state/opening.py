@@ -6,7 +6,7 @@ from typing import Any
 
 from streamgain._scalars import shown
 from streamgain._state.checks import check_tracker
-from streamgain._state.format_1 import check_window_counts, upgrade_tracker
+from streamgain._state.format_1 import check_window_counts, upgrade_monitor, upgrade_tracker
 
 FORMAT = 2
 
@@ -32,11 +32,13 @@ def open_state(target: Any, saved: Any, decode: Callable[[Any], dict[str, Any]])
         raise ValueError(f"the state is not that of a {target._KIND} but of type {found}")
     try:
         state = old = decode(dict(saved))
-        if target._KIND != "LabelMonitor":
-            state = upgrade_tracker(old) if saved["format"] == 1 else old
+        is_tracker = target._KIND != "LabelMonitor"
+        if saved["format"] == 1:
+            state = upgrade_tracker(old) if is_tracker else upgrade_monitor(old)
+        if is_tracker:
             check_tracker(state)
         target._become(state)
-        if state is not old:
+        if is_tracker and saved["format"] == 1:
             check_window_counts(target, old)
     except KeyError as error:
         raise ValueError(f"damaged state: {error} is missing") from error

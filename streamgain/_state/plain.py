@@ -1,15 +1,22 @@
 """State as JSON. What JSON lacks is written as an object with one tag for its key."""
 
 import math
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
+from importlib import import_module
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from streamgain._cell import Snapshot, load_cell
+from streamgain._other import OTHER
 
-TAGS = ("cell", "float", "microseconds", "pairs", "tuple")
+TAGS = ("cell", "float", "microseconds", "pairs", "tuple", "sg.time", "sg.OTHER")
 MICROSECOND = timedelta(microseconds=1)
+ISO_TYPES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
+NUMPY_TYPES: dict[str, Any] = {"datetime64": np.datetime64, "timedelta64": np.timedelta64}
+TIME_TYPES = (timedelta, *ISO_TYPES.values(), *NUMPY_TYPES.values())
+TIME_NAMES = {"Timestamp", "Timedelta", *ISO_TYPES, *NUMPY_TYPES}  # the first two are pandas'
 
 
 def to_plain(value: Any) -> Any:
@@ -22,6 +29,10 @@ def to_plain(value: Any) -> Any:
         return {"float": repr(value)}
     if type(value) is timedelta:
         return {"microseconds": value // MICROSECOND}
+    if isinstance(value, TIME_TYPES) and type(value).__name__ in TIME_NAMES:
+        return {"sg.time": _time_parts(value)}
+    if value is OTHER:
+        return {"sg.OTHER": True}
     if isinstance(value, tuple):
         return {"tuple": [to_plain(item) for item in value]}
     if type(value) is list:
@@ -46,6 +57,10 @@ def from_plain(value: Any) -> Any:
             return math.nan if value["float"] == "nan" else float(value["float"])
         case "microseconds":
             return value["microseconds"] * MICROSECOND
+        case "sg.time":
+            return _time_from(*value["sg.time"])
+        case "sg.OTHER":
+            return OTHER
         case "tuple":
             return tuple(from_plain(item) for item in value["tuple"])
         case "pairs":
@@ -54,6 +69,25 @@ def from_plain(value: Any) -> Any:
                 raise ValueError("a key is listed twice")
             return pairs
     return {key: from_plain(item) for key, item in value.items()}
+
+
+def _time_parts(value: Any) -> list[Any]:
+    """Its type; then a count and its unit, or ISO text and the name of any time zone."""
+    name = type(value).__name__
+    if name in NUMPY_TYPES:
+        return [name, int(value.astype(np.int64)), list(np.datetime_data(value.dtype))]
+    return [name, value.isoformat(), getattr(getattr(value, "tzinfo", None), "key", None)]
+
+
+def _time_from(name: str, value: Any, detail: Any) -> Any:
+    if name in NUMPY_TYPES:
+        return NUMPY_TYPES[name](value, tuple(detail))
+    if name in ISO_TYPES:
+        moment = ISO_TYPES[name].fromisoformat(value)
+    else:
+        pandas = import_module("pandas")
+        moment = {"Timestamp": pandas.Timestamp, "Timedelta": pandas.Timedelta}[name](value)
+    return moment.astimezone(ZoneInfo(detail)) if detail and name != "time" else moment
 
 
 def _tag(mapping: dict[Any, Any]) -> str | None:

@@ -70,7 +70,7 @@ class Stateful(Guarded):
     def to_dict(self) -> dict[str, Any]:
         """The whole state, for `from_dict`. Linear in what is held.
 
-        It is plain JSON if the labels are str, int, float, bool, None or tuples of those.
+        It is plain JSON if the labels are str, int, float, bool, None, times or tuples of those.
         """
         plain: dict[str, Any] = to_plain(self.__getstate__())
         return plain
@@ -120,7 +120,10 @@ class Stateful(Guarded):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Stateful):
             return NotImplemented
-        return self.__getstate__() == other.__getstate__()
+        return self._compared() == other._compared()
+
+    def _compared(self) -> dict[str, Any]:
+        return self.__getstate__()
 
     def __repr__(self) -> str:
         settings = [f"{k}={v!r}" for k, v in self._settings.items() if v is not None]

@@ -9,10 +9,13 @@ import cython
 if not cython.compiled:
     from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.counts import Counts
+    from streamgain._counts.order import Order
+    from streamgain._history.history import History
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._columns.column import Frame
 from streamgain._columns.read import read_frame
+from streamgain._counts.counts import Steps
 from streamgain._scalars import checked_count, shown
 from streamgain._scores.candidates import Bounds, Candidates
 from streamgain._scores.decision import (
@@ -44,6 +47,9 @@ class FeatureRanker(Tracker):
         Keep only this many rows, or the rows of this stretch of time.
     half_life
         Halve each row's weight after this many rows, or this much time.
+    independent
+        Whether the rows are a random sample, whatever their order. If not, evidence allows for
+        features and labels that both come in runs or trends.
 
     Examples
     --------
@@ -66,10 +72,11 @@ class FeatureRanker(Tracker):
         max_categories: int = 100_000,
         window: int | timedelta | None = None,
         half_life: float | timedelta | None = None,
+        independent: bool = False,
     ) -> None:
         """Start with no rows."""
         limits = {"nominal": nominal, "max_bins": max_bins, "max_categories": max_categories}
-        self._start(limits | {"window": window, "half_life": half_life})
+        self._start(limits | {"window": window, "half_life": half_life, "independent": independent})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
         names = settings["nominal"]
@@ -80,7 +87,35 @@ class FeatureRanker(Tracker):
         settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
         self._bounds = Bounds()
         limits = bin_limit(settings), settings["max_categories"]
-        return FeatureCounts(nominal, *limits, forgetting(settings))
+        counts = FeatureCounts(nominal, *limits, forgetting(settings))
+        if settings["independent"] not in (True, False):
+            raise TypeError(
+                f"independent must be True or False, got {shown(settings['independent'])}"
+            )
+        settings["independent"] = bool(settings["independent"])
+        counts.order = None if settings["independent"] else Order()
+        return counts
+
+    def _content(self) -> dict[str, Any]:
+        counts: Any = self._history.counts
+        return Tracker._content(self) | {"ever": counts.ever, "order": counts.order_state()}
+
+    def _compared(self) -> dict[str, Any]:
+        # What is known of the rows' order would tell a merge from the loop.
+        return self.__getstate__() | {"order": None, "ever": None}
+
+    def _loaded(self, content: dict[str, Any]) -> History:
+        history = Tracker._loaded(self, content)
+        counts: Any = history.counts
+        counts.ever = max(counts.ever, checked_count("ever", content["ever"]))
+        for step in counts.resolve_order(content["order"], False):
+            step()
+        return history
+
+    def _resolve_merge(self, state: dict[str, Any]) -> Steps:
+        counts: Any = self._history.counts
+        steps = Tracker._resolve_merge(self, state)
+        return [*steps, *counts.resolve_order(state["order"], True)]
 
     def update(
         self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0, t: Time | None = None
@@ -114,7 +149,7 @@ class FeatureRanker(Tracker):
             return rank(self._candidates(), by)
 
     def check_split(self, delta: float = 1e-7, min_gain: float = 0.0) -> SplitDecision:
-        """Split on the feature with the most evidence once that reaches ln(features / delta).
+        """Split on the feature with the most evidence once that reaches `evidence_needed`.
 
         On noise the chance of ever splitting is at most `delta`, however often this is called.
         Features whose adjusted gain is under `min_gain` bits never split. At worst O(cells).
@@ -123,7 +158,10 @@ class FeatureRanker(Tracker):
             return by_evidence(self._candidates(), delta, min_gain)
 
     def evidence_needed(self, delta: float = 1e-7) -> float:
-        """The evidence at which a feature beats chance: ln(features / delta)."""
+        """The evidence at which a feature beats chance: ln(features / delta).
+
+        With a window or decay, it grows a little each time the rows turn over.
+        """
         with self._lock:
             return evidence_needed(self._candidates(), delta)
 

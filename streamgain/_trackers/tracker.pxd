@@ -24,6 +24,7 @@ cdef class Tracker(Stateful):
     cdef int _apply(self, list pieces) except -1
     @cython.locals(weight=double, skipped=int64_t)
     cdef int _rehearse(self, x, y, weights, t) except -1
+    cdef list _resolve_merge(self, dict state)
     cdef History _loaded(self, dict content)
 
 cdef _checked_span(str name, span)

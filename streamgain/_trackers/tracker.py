@@ -22,7 +22,7 @@ from streamgain._cell import unit_rows
 from streamgain._columns.batch import read_batch
 from streamgain._columns.column import as_list
 from streamgain._columns.group_by import read_groups
-from streamgain._counts.counts import Piece
+from streamgain._counts.counts import Piece, Steps
 from streamgain._history.history import DependsOnOrderError
 from streamgain._scalars import checked_count, checked_number, shown
 
@@ -214,8 +214,10 @@ class Tracker(Stateful):
                 )
         state = other.__getstate__()
         with self._lock:
-            steps = self._history.resolve_merge(state, self._new_counts(self._settings))
-            self._apply([(state["skipped"], steps)])
+            self._apply([(state["skipped"], self._resolve_merge(state))])
+
+    def _resolve_merge(self, state: dict[str, Any]) -> Steps:
+        return self._history.resolve_merge(state, self._new_counts(self._settings))
 
     def __add__(self, other: Self) -> Self:
         if not isinstance(other, Tracker):

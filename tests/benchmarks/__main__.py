@@ -22,6 +22,7 @@ SECTIONS = [
     "build",
     "accuracy",
     "split_checks",
+    "dependent_rows",
     "monitor",
     "real_data",
 ]

@@ -5,7 +5,17 @@ from itertools import product
 import numpy as np
 from measure import report
 from scipy import stats
-from streams import SCENARIOS, adwin_alarms, delay, scenario, shares, steady
+from streams import (
+    MORE_TEXTURES,
+    SCENARIOS,
+    TEXTURES,
+    adwin_alarms,
+    delay,
+    incidents,
+    scenario,
+    shares,
+    steady,
+)
 
 import streamgain as sg
 
@@ -35,6 +45,25 @@ def false_alarms(rng):
     )
 
 
+def textures(rng):
+    for name, (target, draw) in (
+        TEXTURES | {k: (None, v) for k, v in MORE_TEXTURES.items()}
+    ).items():
+        runs = [sg.LabelMonitor().update_many(draw(rng, 2_100_000)) for _ in range(5)]
+        early = [sum(change.detected_at < 100_000 for change in run) for run in runs]
+        later = (sum(map(len, runs)) - sum(early)) / 10
+        report(f"false alarms a million, {name}", later, at_most=target)
+        report(
+            "  most in the first 100,000, of 5 runs", max(early), at_most=5 if target == 5 else None
+        )
+    for usual in (0, 0.02, 0.2):
+        alarms = [
+            change.detected_at for change in sg.LabelMonitor().update_many(incidents(rng, usual))
+        ]
+        worst = max(delay(alarms, 20_000 * number) for number in range(1, 51))
+        report(f"longest delay in 50 incidents, {usual:.0%} errors between", worst, at_most=200)
+
+
 def delays(rng):
     ratios = []
     for classes, change in SCENARIOS:
@@ -55,3 +84,4 @@ def delays(rng):
 def run():
     false_alarms(np.random.default_rng(SEED))
     delays(np.random.default_rng(SEED + 1))
+    textures(np.random.default_rng(SEED + 2))

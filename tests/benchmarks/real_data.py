@@ -7,6 +7,7 @@ for each set its `target`, Weka's scores of its `nominal` columns and scikit-lea
 
 import json
 import runpy
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ TREE_SETS = [
     "airlines",
     "elec2",
 ]
+IN_TIME_ORDER = ["elec2", "noaa-weather", "airlines", "wisdm"]
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/hoeffding_tree.py"
 
 
@@ -116,6 +118,38 @@ def trees(folder, references):
     report("sets on which the example tree beats river's majority leaves", wins, 7)
 
 
+def ever_splits(frame, y, **settings):
+    ranker = sg.FeatureRanker(**settings)
+    for start in range(0, min(len(frame), len(y)) - 199, 200):
+        ranker.update_many(frame[start : start + 200], y[start : start + 200])
+        if ranker.check_split():
+            return True
+    return False
+
+
+def unrelated_sets(folder, references):
+    """The features of one set against the labels of another, and against its own."""
+    sets = {name: load(folder, name, references[name]["nominal"]) for name in IN_TIME_ORDER}
+    pairs = [(frame, y) for (frame, _), (_, y) in permutations(sets.values(), 2)]
+    ours, plain = (sum(ever_splits(*p, independent=free) for p in pairs) for free in (False, True))
+    report(
+        "of 12 unrelated pairs, those that ever split",
+        ours,
+        at_most=1,
+        note=f"independent=True {plain}",
+    )
+    for name, (frame, y) in sets.items():
+        passing = []
+        for ranker in (sg.FeatureRanker(), sg.FeatureRanker(independent=True)):
+            ranker.update_many(frame, y)
+            passing.append(sum(s.evidence >= ranker.evidence_needed() for s in ranker.ranking()))
+        report(
+            f"features of {name} that beat chance",
+            passing[0],
+            note=f"independent=True {passing[1]}",
+        )
+
+
 def monitors(folder):
     for name in ("sea", "elec2", "wisdm", "covertype-labels"):
         labels = load(folder, name)[1].tolist()
@@ -133,5 +167,6 @@ def run(folder):
     references = json.loads((folder / "reference.json").read_text())
     against_references(folder, references)
     window_against_scipy(load(folder, "covertype-labels")[1].tolist())
+    unrelated_sets(folder, references)
     monitors(folder)
     trees(folder, references)

@@ -104,13 +104,13 @@ def agrawal():
         )
 
 
-def nominal_frame(rows=10**6):
+def nominal_frame(rows=10**6, **settings):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({f"f{k}": rng.integers(k, size=rows) for k in range(2, 22)})
     y = rng.integers(5, size=rows)
 
     def ours():
-        ranker = sg.FeatureRanker(nominal=frame.columns)
+        ranker = sg.FeatureRanker(nominal=frame.columns, **settings)
         ranker.update_many(frame, y)
         ranker.ranking()
 
@@ -118,7 +118,7 @@ def nominal_frame(rows=10**6):
     mutual_info_classif(frame, y, discrete_features=True)
     peer, [best] = time.perf_counter() - start, seconds(ours)
     report(
-        "ranker, a nominal frame of 10^6 x 20 + ranking()",
+        f"ranker, 10^6 x 20 nominal + ranking() {settings or ''}",
         peer / best,
         50,
         note=f"{best:.3f} s; mutual_info_classif {peer:.1f}",
@@ -151,4 +151,5 @@ def run():
     one_feature(1000)
     agrawal()
     nominal_frame()
+    nominal_frame(independent=True)
     sparse()

@@ -53,7 +53,7 @@ def _fill_ranker(source: Source, options: RankOptions) -> tuple[FeatureRanker, s
     }
     if len(columns) == 1:
         raise UserError(f"there is no column to rank besides {target!r}")
-    ranker = FeatureRanker()
+    ranker = FeatureRanker(independent=True)
     with progress("rows") as show:
         for frame in _read_ahead(_frames(source, columns, target, nominal)):
             ranker.update_many(frame, frame.pop(target))

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from typing import Any
 
-from streamgain import Change
+from streamgain import OTHER, Change
 from streamgain._cli.text import printable
 from streamgain._cli.watch.watcher import Watcher
 
@@ -21,7 +21,14 @@ class Events:
         self.shown_at, self.shown_position = time.monotonic(), watcher.position
 
     def show_change(self, change: Change) -> None:
-        print(json.dumps({"event": "change", **change._asdict()}), flush=True)
+        event: dict[str, Any] = {
+            "event": "change",
+            **{k: v for k, v in change._asdict().items() if v is not None},
+        }
+        for side in ("before", "after"):
+            event[side] = {_json_label(label): share for label, share in event[side].items()}
+        event["movers"] = list(map(_json_label, change.movers))
+        print(json.dumps(event), flush=True)
 
     def tick(self) -> None:
         now = time.monotonic()
@@ -93,4 +100,9 @@ class LiveView(Events):
 
 
 def label_text(label: Any) -> str:
-    return "(rare labels)" if label is None else printable(str(label), 30)
+    return "(missing)" if label is None else printable(str(_json_label(label)), 30)
+
+
+def _json_label(label: Any) -> Any:
+    """As a key, JSON writes None as null. So the text null gets quotes."""
+    return "(rare labels)" if label is OTHER else '"null"' if label == "null" else label
