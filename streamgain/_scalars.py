@@ -17,6 +17,10 @@ MOST_FRACTIONS = 64  # live labels that are numbers with a fraction
 _NUMBERS = (np.floating, np.integer, np.bool_, Decimal, Real)
 
 
+class RealLabelError(ValueError):
+    """Too many live labels are numbers with a fraction."""
+
+
 def is_missing(value: Any) -> bool:
     """Whether a value is None, any NaN, NaT or pd.NA."""
     kind = type(value)
@@ -53,7 +57,7 @@ def has_fraction(value: Any) -> bool:
 def check_fractions(count: int, label: Any) -> None:
     """Raise if `label` would be the `count`th live one with a fraction, and that is too many."""
     if count > MOST_FRACTIONS:
-        raise ValueError(
+        raise RealLabelError(
             f"real numbers are not labels: with {shown(label)}, over {MOST_FRACTIONS} would have a "
             "fraction. Cut them into bins, or if they are codes pass them as text"
         )

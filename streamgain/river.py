@@ -65,7 +65,8 @@ class InfoGain(SplitGainTracker, _Adapter, Bivariate):
     """`SplitGainTracker` as a river statistic of a nominal feature and a label.
 
     A float with a fraction is refused as a branch: with a branch per value, continuous noise
-    would get the top score. `SelectByGain` handles numeric features.
+    would get the top score. `SelectByGain` handles numeric features. A continuous target is refused
+    too, at its 65th live value with a fraction.
 
     Examples
     --------
@@ -104,7 +105,8 @@ class LabelDrift(LabelMonitor, _Adapter, river_base.DriftAndWarningDetector):
 class SelectByGain(river_base.Transformer):
     """Keeps the `k` features, nominal or numeric, with the highest adjusted gain.
 
-    Until it has learned from a row, it keeps them all.
+    Until it has learned from a row, it keeps them all. The target must be classes: its 65th live
+    value with a fraction is refused.
 
     Parameters
     ----------
@@ -158,6 +160,12 @@ class SelectByGain(river_base.Transformer):
     @property
     def _supervised(self) -> bool:
         return True
+
+    def _unit_test_skips(self) -> set[str]:
+        """river's checks that learn give every transformer a continuous target."""
+        from river import checks
+
+        return {check.__name__ for check in checks.yield_checks(self) if hasattr(check, "keywords")}
 
     def learn_one(self, x: dict[Any, Any], y: Any, w: float = 1.0, t: Time | None = None) -> None:
         self.ranker.update(x, y, w, t)

@@ -14,12 +14,13 @@ from river import checks
 
 import streamgain as sg
 import streamgain.river
+import streamgain.sklearn
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = [
     getattr(module, name)
-    for module in (sg, sg.river)
+    for module in (sg, sg.river, sg.sklearn)
     for name in module.__all__
     if not name.isupper()
 ]

@@ -50,13 +50,13 @@ def test_outlook_ranks_first_with_or_without_an_id():
 
 def test_scores_are_those_of_the_single_trackers_less_the_cut_penalty():
     frame, y = mixed(500)
-    scores = {score.feature: score for score in filled(frame, y).ranking()}
+    scores = {score.feature: score for score in filled(frame, y).ranking(max_cuts=1)}
     size, signal = scores["size"], scores["signal"]
     nominal, cut = sg.SplitGainTracker(), sg.SplitGainTracker()
     nominal.update_many(frame["signal"], y)
     cut.update_many(frame["size"] <= size.threshold, y)
     expected = (nominal.get(), nominal.adjusted_gain(), nominal.gain_ratio, nominal.evidence())
-    assert signal[1:] == pytest.approx((*expected, None, 2))
+    assert signal[1:7] == pytest.approx((*expected, None, 2))
     cuts = len(set(frame["size"])) - 1
     assert size.adjusted_gain == pytest.approx(cut.adjusted_gain() - math.log2(cuts) / 500)
     assert size.evidence == pytest.approx(cut.evidence() - math.log(cuts))
@@ -125,7 +125,7 @@ def test_a_feature_past_max_categories_is_listed_last_with_no_scores(rows):
     ranker.revert({"id": "x", "ten": "0"}, 0)
     ranker = ranker + sg.FeatureRanker(max_categories=10)
     assert ranker.ranking()[0].n_values == 10
-    assert ranker.ranking()[1] == ("id", None, None, None, None, None, None)
+    assert ranker.ranking()[1] == ("id", None, None, None, None, None, None, [])
     assert ranker.hoeffding_check().feature == "ten"
     assert "'11'" not in str(ranker.to_dict())
 
@@ -150,7 +150,7 @@ def test_min_gain_is_in_adjusted_gain():
 
 def test_the_classic_rule():
     ranker = filled(*mixed(2000))
-    first, second = (score.gain for score in ranker.ranking(by="gain")[:2])
+    first, second = (score.gain for score in ranker.ranking("gain", max_cuts=1)[:2])
     delta = math.exp(-2 * 2000 * (first - second) ** 2)
     assert ranker.hoeffding_check(delta * 1.01, tau=0).should_split
     assert not ranker.hoeffding_check(delta * 0.99, tau=0).should_split
@@ -166,7 +166,7 @@ def test_skipping_stragglers_never_changes_a_decision(settings):
         frame = {name: rng.normal(size=20) + 3 * y * (name == step // 15) for name in range(4)}
         ranker.update_many(frame, y)
         fresh = copy.copy(ranker)
-        assert ranker.hoeffding_check().feature == fresh.ranking(by="gain")[0].feature
+        assert ranker.hoeffding_check().feature == fresh.ranking("gain", max_cuts=1)[0].feature
         most = max(fresh.ranking(), key=lambda score: score.evidence)
         assert ranker.check_split().feature == most.feature
 
@@ -296,7 +296,8 @@ def test_an_overflow_fades_with_its_rows():
     later = {"x": list("uvv" * 200)}, "abb" * 200
     ranker = copy.copy(ranker)
     ranker.update_many(*later)
-    assert ranker.ranking() == [pytest.approx(filled(*later, **settings).ranking()[0])]
+    [score], [expected] = ranker.ranking(), filled(*later, **settings).ranking()
+    assert score[:7] == pytest.approx(expected[:7])
 
 
 def test_a_new_label_inherits_nothing_from_the_one_whose_slot_it_takes():

@@ -94,8 +94,19 @@ def test_clone_deepcopy_and_pickle(new, row):
         assert (twin.n, statistic.n) == (2, 1)
 
 
-def test_select_by_gain_passes_rivers_checks():
-    checks.check_estimator(SelectByGain(k=2, max_bins=16))
+class SelectByRoundedTarget(SelectByGain):
+    """For river's checks that learn, whose target is continuous."""
+
+    def learn_one(self, x, y):
+        super().learn_one(x, round(y))
+
+    def _unit_test_skips(self):
+        return set()
+
+
+@pytest.mark.parametrize("new", [SelectByGain, SelectByRoundedTarget])
+def test_select_by_gain_passes_rivers_checks(new):
+    checks.check_estimator(new(k=2, max_bins=16))
 
 
 def test_select_by_gain_keeps_signal_over_continuous_noise_and_ids():

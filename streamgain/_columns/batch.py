@@ -28,7 +28,7 @@ def read_batch(
     """
     columns = {}
     for name, source in sources.items():
-        columns[name] = source if type(source) is Frame else read_column(name, source)
+        columns[name] = source if isinstance(source, Frame) else read_column(name, source)
     if w is not None and isinstance(w, Iterable) and getattr(w, "ndim", 1) > 0:
         columns["w"] = read_column("w", w)
     elif w is not None:

@@ -1,6 +1,7 @@
 """Columns that stay in their own memory until their distinct values are known."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from streamgain._columns.keys import number_keys, number_objects
-from streamgain._scalars import is_missing
+from streamgain._scalars import is_missing, shown
 
 Array = NDArray[Any]
 
@@ -40,6 +41,10 @@ class Column(ABC):
     @abstractmethod
     def missing(self) -> Array:
         """Whether each row is null, NaN or NaT."""
+
+    def micros(self) -> Array | None:
+        """Like `numbers`, for dates, datetimes and durations, if there is a quick way."""
+        return None
 
     def datetimes(self) -> list[Any]:
         """Like `to_list`, but may take a quicker way to the instants of a time column."""
@@ -81,6 +86,12 @@ class ArrayColumn(Column):
             return None
         return np.ma.filled(self.values.astype(np.float64, copy=False), np.nan)
 
+    def micros(self) -> Array | None:
+        if self.values.dtype.kind not in "mM":
+            return None
+        counts = np.asarray(self.values).astype(f"{self.values.dtype.kind}8[us]").astype(np.int64)
+        return np.where(self.missing(), np.nan, counts)
+
     def missing(self) -> Array:
         if self.values.dtype.kind not in "fmM":
             return np.ma.getmaskarray(self.values)
@@ -113,7 +124,7 @@ class TypedRow(dict[Any, Any]):
         self.categorical = categorical
 
 
-@dataclass(frozen=True)
+@dataclass
 class Frame:
     """Named columns of equal length, each a list or a `Column`."""
 
@@ -126,6 +137,24 @@ class Frame:
     def __getitem__(self, rows: slice | Array) -> "Frame":
         columns = {name: take(column, rows) for name, column in self.columns.items()}
         return Frame(columns, self.categorical)
+
+    def names(self) -> Collection[Any]:
+        return self.columns.keys()
+
+    def renamed(self, names: list[Any]) -> "Frame":
+        new = dict(zip(self.columns, names, strict=True))
+        columns = {new[name]: column for name, column in self.columns.items()}
+        return Frame(columns, frozenset(new[name] for name in self.categorical))
+
+    def values_per_row(self) -> int:
+        return len(self.columns)
+
+    def check_has(self, nominal: list[Any]) -> None:
+        for name in nominal:
+            if name not in self.names():
+                raise ValueError(
+                    f"nominal lists {name!r}, but the frame's columns are {shown(list(self.names()))}"
+                )
 
     def to_list(self) -> list[dict[Any, Any]]:
         rows = zip(*map(as_list, self.columns.values()), strict=True)
@@ -148,6 +177,12 @@ def missing_of(column: Any) -> Array:
     if isinstance(column, Column):
         return column.missing()
     return np.fromiter(map(is_missing, column), bool, len(column))
+
+
+def first_present(column: Any) -> Any:
+    """The first value that is not missing, in a column that has one."""
+    row = int(missing_of(column).argmin())
+    return as_list(column[row : row + 1])[0]
 
 
 def presence(column: Any) -> Column:

@@ -71,12 +71,15 @@ class LabelledRows(NamedTuple):
         """`_grouped` of a column against the label codes."""
         return _grouped(column, keys, ArrayColumn(self.codes), self.weights, most)
 
+    def only(self, rows: Array) -> "LabelledRows":
+        """Some of the rows, with the same labels. `select_followed` fills in their `followed`."""
+        codes, weights = self.codes[rows], None if self.weights is None else self.weights[rows]
+        amounts = _amounts(codes, np.bincount(codes, minlength=len(self.labels)), weights)
+        return LabelledRows(None, codes, weights, self.labels, amounts, 0, _followed(len(rows)))
+
     def amounts_without(self, mask: Array) -> list[Any]:
         """The amount of each label, in the rows that a mask does not select."""
-        if not mask.any():
-            return self.amounts
-        codes, weights = self.codes[~mask], None if self.weights is None else self.weights[~mask]
-        return _amounts(codes, np.bincount(codes, minlength=len(self.labels)), weights)
+        return self.only(np.flatnonzero(~mask)).amounts if mask.any() else self.amounts
 
     def amount_where(self, mask: Array) -> Any:
         """The amount of the rows that a mask selects."""
@@ -94,5 +97,9 @@ def labelled_rows(x: Any, y: Any, weights: Any) -> LabelledRows:
         x, y, weights = take(x, rows), take(y, rows), None if weights is None else weights[rows]
     codes, first_rows, sizes = number_keys(None, keys_of("label", y) if len(y) else missing[:0])
     labels, amounts = as_list(take(y, first_rows)), _amounts(codes, sizes, weights)
-    skipped, followed = int(np.count_nonzero(missing)), np.empty((len(codes) + 1, 3), np.int64)
-    return LabelledRows(x, codes, weights, labels, amounts, skipped, followed)
+    skipped = int(np.count_nonzero(missing))
+    return LabelledRows(x, codes, weights, labels, amounts, skipped, _followed(len(codes)))
+
+
+def _followed(rows: int) -> Array:
+    return np.empty((rows + 1, 3), np.int64)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from streamgain._columns.column import ArrayColumn, Column, Frame
+from streamgain._columns.sparse import SparseFrame
 from streamgain._scalars import shown
 
 # Up to this many rows, a plain list beats the fixed cost of array calls.
@@ -18,7 +19,7 @@ CHUNK_ROWS = 65_536
 def read_column(name: str, source: Any) -> Any:
     """A list, a `Column`, or, for what can only be iterated, an iterator."""
     kind = type(source)
-    if kind is list:
+    if kind is list or isinstance(source, Column):
         return source
     if kind is tuple:
         return list(source)
@@ -39,6 +40,10 @@ def read_column(name: str, source: Any) -> Any:
 def read_frame(source: Any) -> Any:
     """A `Frame` of named columns, or a list or iterator of rows."""
     categorical: list[Any] = []
+    if isinstance(source, Frame):
+        return source
+    if hasattr(type(source), "tocsr"):
+        return SparseFrame(source)
     if _is_from_frame_library(source):
         from streamgain._columns.series import frame_columns
 

@@ -89,6 +89,14 @@ class SeriesColumn(Column):
             return np.asarray(np.isnan(np.asarray(self.numbers())))
         return np.asarray(self.values.is_null().to_numpy(), dtype=bool)
 
+    def micros(self) -> Array | None:
+        series = self.values
+        if series.dtype not in (nw.Date, nw.Datetime, nw.Duration):
+            return None
+        if getattr(series.dtype, "time_zone", None):
+            series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return ArrayColumn(series.to_numpy()).micros()
+
     def datetimes(self) -> list[Any]:
         dtype = self.values.dtype
         if dtype != nw.Datetime or self.values.null_count():

@@ -21,12 +21,15 @@ if not cython.compiled:
     from streamgain._counts.series import Series
     from streamgain._scalars import is_missing, is_quantity
 
-from streamgain._columns.column import Frame, TypedRow, as_list, missing_of
+from streamgain._columns.column import Frame, TypedRow, as_list, first_present, missing_of
 from streamgain._columns.distinct import labelled_rows
 from streamgain._columns.read import FEW_ROWS
+from streamgain._columns.sparse import SparseFrame
 from streamgain._counts.counts import Entry, Piece, Steps
 from streamgain._counts.numeric import as_saved
+from streamgain._counts.order import select_followed
 from streamgain._scalars import check_hashable, shown
+from streamgain._temporal import family, zero_of
 
 # Ctrl-C waits while one piece of a batch is counted, so a piece takes about a tenth of a second.
 PIECE_VALUES = 1 << 22 if cython.compiled else 1 << 15
@@ -77,7 +80,9 @@ class FeatureCounts(Counts):
             if feature is not None and not (feature.name is name and feature.rows):
                 feature = None
             found[at] = value
-            if not (type(feature) is NumericFeature and is_plain_number(value)):
+            if not (
+                type(feature) is NumericFeature and is_plain_number(value) and feature.zero is None
+            ):
                 feature = self._resolve_at(found, at, name, feature, label, x)
                 if feature is not features[at]:
                     features = list(features) if features is self.recent else features
@@ -97,7 +102,7 @@ class FeatureCounts(Counts):
             found[at] = self._blank(name)
             return None
         if feature is None:
-            feature = self._standing(name) or self._feature(name, self._is_numeric(name, value, x))
+            feature = self._feature_for(name, value, x)
         found[at] = feature.resolve(value, label)
         nominal = type(feature) is NominalFeature
         self.litter += nominal
@@ -126,10 +131,18 @@ class FeatureCounts(Counts):
             if feature is not None:
                 feature.claim = self.reservation
 
-    def _feature(self, name: Any, numeric: bool) -> Feature:
+    def _feature_for(self, name: Any, value: Any, source: Any) -> Feature:
+        """The one that stands, or else a new one of the kind that this first value calls for."""
+        feature = self._standing(name)
+        if feature is None:
+            feature = self._feature(name, self._is_numeric(name, value, source), zero_of(value))
+        return feature
+
+    def _feature(self, name: Any, numeric: bool, zero: Any) -> Feature:
         feature: Feature
         if numeric:
             feature = NumericFeature(name, self.slots, self.max_bins, self.fades)
+            feature.zero = zero
         else:
             feature = NominalFeature(name, self.max_categories, self.windowed)
         feature.claim = self.change
@@ -145,7 +158,7 @@ class FeatureCounts(Counts):
             isinstance(source, (Frame, TypedRow)) and name in source.categorical
         ):
             return False
-        return is_quantity(first_value)
+        return is_quantity(first_value) or family(first_value) is not None
 
     def _blank(self, name: Any) -> Cell:
         blank = self.blanks.get(name)
@@ -223,8 +236,8 @@ class FeatureCounts(Counts):
         return 2.0**-84
 
     def resolve_columns(self, x: Any, y: Any, weights: Any) -> list[Piece]:
-        by_column = type(x) is Frame and len(y) > FEW_ROWS
-        size = max(FEW_ROWS, PIECE_VALUES // (len(x.columns) if by_column else 64))
+        by_column = type(x) is SparseFrame or (type(x) is Frame and len(y) > FEW_ROWS)
+        size = max(FEW_ROWS, PIECE_VALUES // (x.values_per_row() if by_column else 64))
         pieces = []
         ceilings: dict[Feature, int] = {}
         for start in range(0, len(y), size):
@@ -245,23 +258,56 @@ class FeatureCounts(Counts):
         order: Any = self.order
         if order is not None:
             steps.append(partial(order.add_column, rows.codes.data, labels, rows.followed.data))
-        for name, column in rows.x.columns.items() if labels else ():
-            missing = missing_of(column)
-            if missing.any():
-                steps.append(
-                    partial(self.count_blank, self._blank(name), rows.amount_where(missing))
-                )
-            if not missing.all():
-                feature = self._standing(name)
-                if feature is None:
-                    first = int(missing.argmin())
-                    [value] = as_list(column[first : first + 1])
-                    feature = self._feature(name, self._is_numeric(name, value, x))
-                size = feature.size()
-                overflows = size > ceilings.setdefault(feature, size + self.max_categories)
-                steps += feature.resolve_column(column, rows, labels, overflows)
-                self.litter += feature.size() - size
+        if labels and type(x) is SparseFrame:
+            for name, (stored, column) in enumerate(rows.x.stored()):
+                steps += self._resolve_sparse(name, stored, column, rows, labels, ceilings)
+        elif labels:
+            for name, column in rows.x.columns.items():
+                steps += self._resolve_column(name, column, rows, labels, ceilings)
         return rows.skipped, steps
+
+    def _resolve_column(
+        self, name: Any, column: Any, rows: Any, labels: list[Any], ceilings: dict[Feature, int]
+    ) -> Steps:
+        steps: Steps = []
+        missing = missing_of(column)
+        if missing.any():
+            steps.append(partial(self.count_blank, self._blank(name), rows.amount_where(missing)))
+        if not missing.all():
+            feature = self._standing(name) or self._feature_for(name, first_present(column), rows.x)
+            size = feature.size()
+            overflows = size > ceilings.setdefault(feature, size + self.max_categories)
+            steps += feature.resolve_column(column, rows, labels, overflows)
+            self.litter += feature.size() - size
+        return steps
+
+    def _resolve_sparse(
+        self,
+        name: int,
+        stored: Any,
+        column: Any,
+        rows: Any,
+        labels: list[Any],
+        ceilings: dict[Feature, int],
+    ) -> Steps:
+        """The zeros are each label's rows less those that are `stored`."""
+        zeros = [as_cell(amount).copy() for amount in rows.amounts]
+        steps: Steps = []
+        if len(stored):
+            part = rows.only(stored)
+            for code, amount in enumerate(part.amounts):
+                as_cell(zeros[code]).add(amount, -1)
+            if self.order is not None:
+                steps.append(
+                    partial(select_followed, rows.followed.data, stored.data, part.followed.data)
+                )
+            steps += self._resolve_column(name, column, part, labels, ceilings)
+        zero = rows.x.zero()
+        feature = self._feature_for(name, zero, None)
+        feature.resolve(zero, labels[0])  # refuses a feature of dates
+        cells = {code: cell for code, cell in enumerate(zeros) if as_cell(cell).rows}
+        state = feature.constant_state(zero, cells)
+        return [feature.resolve_state(state, dict(enumerate(labels))), *steps]
 
     def count_labels(self, labels: Iterable[Cell], amounts: list[Cell]) -> None:
         for label, amount in zip(labels, amounts, strict=True):
@@ -288,11 +334,17 @@ class FeatureCounts(Counts):
         for name, amount in state["blanks"].items():
             steps.append(partial(self.count_blank, self._blank(name), amount))
         for name, part in state["features"].items():
-            feature = self._standing(name) or self._feature(name, "buckets" in part)
+            zero = part.get("zero")
+            feature = self._standing(name) or self._feature(name, "buckets" in part, zero)
             if (type(feature) is NumericFeature) != ("buckets" in part):
                 raise ValueError(
                     f"feature {name!r} is numeric in one ranker and nominal in the other; "
                     "list it in `nominal` for both"
+                )
+            if part.get("buckets") and family(feature.zero) != family(zero):
+                kinds = [family(example) or "number" for example in (feature.zero, zero)]
+                raise ValueError(
+                    f"a feature is a {kinds[0]} in one tracker and a {kinds[1]} in the other"
                 )
             steps.append(feature.resolve_state(part, labels))
         return steps
@@ -330,7 +382,7 @@ class FeatureCounts(Counts):
                 if feature is None:
                     x[names[found]] = None
                 elif type(feature) is NumericFeature:
-                    x[feature.name] = as_saved(found)
+                    x[feature.name] = as_saved(found, feature.zero)
                 else:
                     if feature not in keys:
                         keys[feature] = feature.keys()

@@ -4,6 +4,7 @@ from streamgain._cell cimport Cell
 from streamgain._counts.branch cimport Label
 from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._counts.counts cimport Counts
+from streamgain._counts.feature cimport Feature
 from streamgain._counts.numeric cimport NumericFeature, is_plain_number
 from streamgain._scalars cimport is_missing
 

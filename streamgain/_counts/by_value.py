@@ -18,6 +18,8 @@ from streamgain._columns.read import FEW_ROWS
 from streamgain._counts.counts import Entry, Piece, Steps
 from streamgain._counts.numeric import UNNAMED, as_saved
 
+NEVER = 2**62  # as the number of a change
+
 
 class ValueCounts(FeatureCounts):
     """Rows `(number, label)`: one feature with no name, which is always there.
@@ -30,18 +32,24 @@ class ValueCounts(FeatureCounts):
         self.feature = self.features[UNNAMED] = NumericFeature(
             UNNAMED, self.slots, self.max_bins, self.fades
         )
+        self.feature.claim = NEVER
 
-    def _standing(self, name: Any) -> NumericFeature:
+    def _feature(self, name: Any, numeric: bool, zero: Any) -> NumericFeature:
+        """The one feature stays, but with no rows it takes the type of the next value."""
+        self.feature.zero, self.feature.claim = zero, self.change
         return self.feature
 
     def reserve(self, entry: Entry) -> None:
-        """The one feature always stands."""
+        if entry[1] is not None:
+            self.feature.claim = self.reservation
 
     def resolve(self, x: Any, y: Hashable) -> Entry:
         label: Any = self.label(y)
-        if is_plain_number(x):
+        if is_plain_number(x) and self.feature.rows and self.feature.zero is None:
             return label, x
-        return label, None if is_missing(x) else self.feature.resolve(x, label)
+        return label, None if is_missing(x) else self._feature_for(UNNAMED, x, None).resolve(
+            x, label
+        )
 
     def explain(self, x: Any, y: Any) -> None:
         Counts.explain(self, x, y)
@@ -76,4 +84,4 @@ class ValueCounts(FeatureCounts):
 
     def rows_of(self, entries: list[Entry]) -> dict[str, Any]:
         rows = Counts.rows_of(self, [entry and entry[0] for entry in entries])
-        return rows | {"x": [entry and as_saved(entry[1]) for entry in entries]}
+        return rows | {"x": [entry and as_saved(entry[1], self.feature.zero) for entry in entries]}

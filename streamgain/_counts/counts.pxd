@@ -6,6 +6,7 @@ from streamgain._scalars cimport is_missing
 
 cdef class Counts(Tally):
     cdef dict[object, Cell] labels
+    cdef dict fractions
     cdef int64_t change, reservation, dropped
     cdef Py_ssize_t litter, allowance
 
@@ -13,6 +14,8 @@ cdef class Counts(Tally):
     @cython.final
     @cython.locals(cell=Cell)
     cdef inline Cell label(self, y)
+    @cython.locals(cell=Cell)
+    cdef int _admit_fraction(self, dict known, y) except -1
     cdef int explain(self, x, y) except -1
     cdef Cell new_label(self)
     cdef int count(self, entry, Cell amount, int sign) except -1

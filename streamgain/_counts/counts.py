@@ -18,7 +18,7 @@ if not cython.compiled:
 
 from streamgain._cell import MAX_ROWS
 from streamgain._columns.distinct import distinct_rows
-from streamgain._scalars import check_hashable
+from streamgain._scalars import check_fractions, check_hashable, has_fraction
 
 Entry = Any  # each kind of counts has its own
 Steps = list[Callable[[], object]]  # calls that cannot fail
@@ -39,6 +39,8 @@ class Counts(Tally):
         self.reservation = -1  # numbers, below zero, the spells in which entries are held back
         self.litter = 0  # how often a cell has been made or emptied since the last sweep
         self.allowance = 64
+        # Where real numbers are refused: each label with a fraction, and the change that met it.
+        self.fractions: dict[Any, int] | None = None
 
     def members(self) -> Iterable[Cell]:
         return self.labels.values()
@@ -52,7 +54,18 @@ class Counts(Tally):
         if cell is None:
             cell = self.labels[y] = self.new_label()
             self.litter += 1
+        if self.fractions is not None and not cell.rows and has_fraction(y):
+            self._admit_fraction(self.fractions, y)
         return cell
+
+    def _admit_fraction(self, known: dict[Any, int], y: Hashable) -> None:
+        if self.change and known.get(y) != self.change:  # saved state opens whatever it holds
+            for other, change in list(known.items()):
+                cell = self.labels.get(other)
+                if change != self.change and (cell is None or not cell.rows):
+                    del known[other]
+            check_fractions(len(known) + 1, y)
+        known[y] = self.change
 
     def explain(self, x: Any, y: Any) -> None:
         """After a TypeError from `resolve`, raise one that names the value at fault."""

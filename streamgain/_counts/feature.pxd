@@ -7,7 +7,7 @@ from streamgain._counts.counts cimport Counts
 from streamgain._counts.series cimport Series
 
 cdef class Feature:
-    cdef readonly object name
+    cdef readonly object name, zero
     cdef int64_t rows, claim, dropped
     cdef Branch totals
     cdef Series series
@@ -32,3 +32,4 @@ cdef class Feature:
     cdef Branch absent(self, Counts counts)
     cdef Cell absent_of(self, Label label)
     cdef int check_within(self, Counts counts) except -1
+    cdef dict constant_state(self, value, dict cells)

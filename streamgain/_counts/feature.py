@@ -32,6 +32,7 @@ class Feature:
         self.rows = 0
         self.claim = 0  # the change that made it, which keeps it while it has no rows yet
         self.series: Series = None  # type: ignore[assignment]  # unless the ranker has an `Order`
+        self.zero: Any = None  # of the type of its values, if those are dates, times or durations
         self.dropped = 0  # rows that have faded away
         self.totals: Branch | None = Branch()  # only its pairs are used
 
@@ -77,6 +78,10 @@ class Feature:
         raise NotImplementedError
 
     def resolve_state(self, state: dict[str, Any], labels: dict[Any, Label]) -> Step:
+        raise NotImplementedError
+
+    def constant_state(self, value: Any, cells: dict[Any, Any]) -> dict[str, Any]:
+        """The `state` of a feature of this kind that has only one value."""
         raise NotImplementedError
 
     def state(self, keys: Keys) -> dict[str, Any]:

@@ -143,6 +143,9 @@ class NominalFeature(Feature):
             if labels[row] is not None:
                 self.count(found[row], labels[row], amount_at(amounts, row, scratch), 1)
 
+    def constant_state(self, value: Any, cells: dict[Any, Any]) -> dict[str, Any]:
+        return {"branches": {value: cells}, "overflowed": {}}
+
     def state(self, keys: Keys) -> dict[str, Any]:
         return {
             "branches": branch_states(self.branches.by_value, keys),

@@ -17,6 +17,7 @@ cdef class NumericFeature(Feature):
     cdef double only_value
 
     cdef _converted(self, value)
+    cdef _typed_numbers(self, column)
     @cython.locals(value=double)
     cdef int count(self, found, Label label, Cell amount, int sign) except -1
     cdef int _count(self, double value, Label label, Cell amount, int sign) except -1

@@ -15,13 +15,13 @@ if not cython.compiled:
     from streamgain._counts.feature import Feature
     from streamgain._scalars import is_missing
 
-from streamgain._columns.column import as_list, take
+from streamgain._columns.column import as_list, first_present, take
 from streamgain._columns.distinct import LabelledRows
 from streamgain._counts.branch import Keys
 from streamgain._counts.counts import Steps
 from streamgain._counts.feature import Step
 from streamgain._counts.series import add_numbers
-from streamgain._scalars import as_float
+from streamgain._temporal import like, position
 
 EXACT_INTEGERS = 2.0**53
 UNNAMED = object()
@@ -50,20 +50,21 @@ class NumericFeature(Feature):
         self.only_value = 0.0
 
     def resolve(self, value: Any, label: Label) -> Any:
-        return value if is_plain_number(value) else self._converted(value)
+        return value if self.zero is None and is_plain_number(value) else self._converted(value)
 
     def _converted(self, value: Any) -> float:
         try:
-            number = as_float(value)
+            number = position(value, self.zero)
         except (TypeError, ValueError) as error:
             message = f"value {error}"
             if self.name is not UNNAMED:
+                kind = "numeric" if self.zero is None else "ordered in time"
                 message = (
-                    f"feature {self.name!r} is numeric, so each {message}; "
+                    f"feature {self.name!r} is {kind}, so each {message}; "
                     "list it in `nominal` to give each value a branch"
                 )
             raise (NotANumberError if type(error) is TypeError else ValueError)(message) from None
-        return RoundedInteger(value) if _is_rounded(value) else number
+        return RoundedInteger(value) if self.zero is None and _is_rounded(value) else number
 
     def count(self, found: Any, label: Label, amount: Cell, sign: int) -> None:
         value = _as_double(found)
@@ -125,7 +126,7 @@ class NumericFeature(Feature):
     def resolve_column(
         self, column: Any, rows: LabelledRows, labels: list[Label], overflows: bool
     ) -> Steps:
-        numbers = None if type(column) is list else column.numbers()
+        numbers = None if type(column) is list else self._typed_numbers(column)
         if numbers is None:
             values = as_list(column)
             numbers = np.full(len(values), np.nan)
@@ -135,7 +136,7 @@ class NumericFeature(Feature):
                     known[row] = float(self.resolve(values[row], labels[0]))
         exact = True
         for extreme in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
-            if abs(extreme) >= EXACT_INTEGERS:
+            if abs(extreme) >= EXACT_INTEGERS and self.zero is None:
                 extremes = as_list(take(column, np.flatnonzero(numbers == extreme)))
                 exact = exact and not any(map(_is_rounded, extremes))
         arrays = (np.require(numbers, requirements="A"), rows.codes, rows.weights)
@@ -149,6 +150,12 @@ class NumericFeature(Feature):
                 partial(add_numbers, self.series, numbers_view, labels, rows.followed.data)
             )
         return steps
+
+    def _typed_numbers(self, column: Any) -> Any:
+        if self.zero is None:
+            return column.numbers()
+        self._converted(first_present(column))  # which stands for the whole column
+        return column.micros()
 
     def count_column(
         self, values: Any, codes: Any, weights: Any, labels: list[Label], amounts: Any, exact: bool
@@ -189,12 +196,15 @@ class NumericFeature(Feature):
             for label, cell in cells.items():
                 self.count_total(label, cell, 1)
 
+    def constant_state(self, value: Any, cells: dict[Any, Any]) -> dict[str, Any]:
+        return {"buckets": [[value, value, cells]] if cells else [], "strays": None, "exact": True}
+
     def state(self, keys: Keys) -> dict[str, Any]:
         if self.buckets is None:
-            cells = self.label_totals().state(keys)
-            lone = [[self.only_value, self.only_value, cells]] if cells else []
-            return {"buckets": lone, "strays": None, "exact": True}
-        return self.buckets.state(keys, self.labels)
+            state = self.constant_state(self.only_value, self.label_totals().state(keys))
+        else:
+            state = self.buckets.state(keys, self.labels)
+        return state | {"zero": self.zero if self.rows else None}
 
 
 def _as_double(found: Any) -> float:
@@ -212,9 +222,15 @@ def is_plain_number(value: Any) -> bool:
     return type(value) is int and -1_000_000_000 < value < 1_000_000_000
 
 
-def as_saved(found: Any) -> Any:
-    """What a value resolved to, in a type that saved state can hold."""
-    return int(found) if type(found) is RoundedInteger else found
+def as_saved(found: Any, zero: Any) -> Any:
+    """What a value resolved to, as a value that saved state can hold."""
+    return (
+        int(found)
+        if type(found) is RoundedInteger
+        else found
+        if found is None
+        else like(zero, found)
+    )
 
 
 def _is_rounded(value: Any) -> bool:

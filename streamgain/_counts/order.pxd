@@ -34,3 +34,8 @@ cdef class Order:
     cpdef absorb(self, Order other, dict labels, dict series)
     @cython.locals(label=Label, feature=Feature)
     cpdef become(self, Order other, dict labels, dict series)
+
+@cython.locals(at=Py_ssize_t, low=Py_ssize_t, high=Py_ssize_t, middle=Py_ssize_t)
+cpdef select_followed(
+    const int64_t[:, ::1] followed, const int64_t[::1] rows, int64_t[:, ::1] selected
+)

@@ -77,7 +77,7 @@ class Order:
             if self.add(label):
                 followed[at, 0], followed[at, 1], followed[at, 2] = row, codes[row], label.seen
                 at += 1
-        followed[at, 0] = -1
+        followed[at, 0], followed[len(codes), 1] = -1, at  # and, at the very end, how many
 
     def fade(self, rows_held: float, features: dict[Any, Feature]) -> None:
         """Call at each row under a window or decay. Halves all as often as the rows turn over."""
@@ -159,3 +159,21 @@ class Order:
             label.column, label.seen = column, seen
         for feature in series:
             feature.series = series[feature]
+
+
+def select_followed(followed: Any, rows: Any, selected: Any) -> None:
+    """List, as `add_column` would for these `rows` alone, those of them that it did."""
+    at = 0
+    for index in range(len(rows)):
+        low, high = 0, followed[len(followed) - 1, 1]
+        while low < high:
+            middle = (low + high) >> 1
+            low, high = (middle + 1, high) if followed[middle, 0] < rows[index] else (low, middle)
+        if followed[low, 0] == rows[index]:
+            selected[at, 0], selected[at, 1], selected[at, 2] = (
+                index,
+                followed[low, 1],
+                followed[low, 2],
+            )
+            at += 1
+    selected[at, 0] = -1

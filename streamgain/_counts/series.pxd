@@ -31,6 +31,7 @@ cdef class Series:
     cdef Trace _far_trace(self, Label label)
     cdef int _keep(self, Trace trace) except -1
     cdef list[Trace] traces(self)
+    cdef double rows(self) except -1
     cdef int sweep(self) except -1
     cdef int halve(self) except -1
     @cython.locals(spread=double, expected=double)

@@ -93,7 +93,7 @@ class Series:
 
     def _begin_spectrum(self, rows_to_come: float) -> Spectrum:
         self.spectrum = Spectrum(2)
-        rows = sum([trace.rows for trace in self.traces()]) - rows_to_come
+        rows = self.rows() - rows_to_come
         self.spectrum.begin_with_zeros(int(min(max(0.0, rows), 2.0**53)))
         return self.spectrum
 
@@ -118,6 +118,9 @@ class Series:
 
     def traces(self) -> list[Trace]:
         return [trace for trace in self.near if trace is not None] + list((self.far or {}).values())
+
+    def rows(self) -> float:
+        return sum([trace.rows for trace in self.traces()])
 
     def sweep(self) -> None:
         traces, self.near, self.far = self.traces(), [], None

@@ -88,6 +88,7 @@ class Table(Counts):
         self.branches = Branches(vet_branch)
         self.joint = Joint(self.branches)
         self.labels_made = 0
+        self.fractions = None if vet_branch is None else {}
 
     def new_label(self) -> Cell:
         self.labels_made += 1

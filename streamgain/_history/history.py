@@ -16,7 +16,7 @@ if not cython.compiled:
 from streamgain._columns.column import TypedRow, as_list
 from streamgain._counts.counts import Entry, Piece, Steps
 from streamgain._counts.numeric import NotANumberError
-from streamgain._scalars import shown
+from streamgain._scalars import RealLabelError, shown
 
 
 class DependsOnOrderError(Exception):
@@ -127,7 +127,7 @@ class Forgetting(History):
             elif weight:
                 try:
                     entry = self.counts.resolve(x, y)
-                except NotANumberError:
+                except (NotANumberError, RealLabelError):
                     raise DependsOnOrderError from None
                 except TypeError:
                     self.counts.explain(x, y)

@@ -23,6 +23,7 @@ cdef class Allowance:
     cdef bint may_be_sorted
     cdef dict labels
 
+    cdef bint is_sure_of(self, Series series) except -1
     @cython.locals(label=Label, part=double, missing=double, most=double, excess=double, whole=double)
     cdef double of(self, Split split, Series series) except -1
     @cython.locals(scale=Py_ssize_t, own=double, label=double, variance=double, least=double)

@@ -51,6 +51,12 @@ class Allowance:
             if self.order.spectrum.sureness(column, rows) >= 1:
                 self.labels[column] = _shape(self.order.spectrum, column, rows, 1.0)
 
+    def is_sure_of(self, series: Series) -> bool:
+        spectrum = series.spectrum
+        if not self.labels or spectrum is None:
+            return False
+        return max(spectrum.sureness(0, self.rows), spectrum.sureness(1, self.rows)) >= UNSORTED
+
     def of(self, split: Split, series: Series) -> float:
         """The mean over the labels' parts of the gain, and the missing branch's part of each."""
         if not self.labels or split.gain <= 0:
@@ -58,7 +64,7 @@ class Allowance:
         if self.rows < LEAST_ROWS:
             return max(1.0, self.order.rows / max(1.0, self.order.runs))
         total, absent = split.total.weight(), split.branches.get(None)
-        present = max(1e-9, 1 - (0.0 if absent is None else absent.total.weight() / total))
+        present = min(1.0, series.rows() / max(1.0, self.order.followed))
         explained = split.gain / max(split.gain, min(split.label_entropy, split.branch_entropy))
         values: list[Shape] = []
         if series.spectrum is not None:
@@ -67,6 +73,8 @@ class Allowance:
                 values.append(_shape(series.spectrum, column, self.rows * present, sureness))
         of_missing = {} if absent is None else _deviances([absent, _others(split, absent)], total)
         gaps = _shape_of_gaps(series, scales_within(self.rows))
+        if absent is None:  # any gaps are a sparse matrix's zeros
+            values.append(gaps)
         excess = whole = 0.0
         for label, part in _deviances(list(split.branches.values()), total).items():
             whole += part

@@ -1,5 +1,4 @@
 cimport cython
-from libc.math cimport log, log2
 from libc.stdint cimport int64_t
 
 from streamgain._counts.by_feature cimport FeatureCounts
@@ -35,3 +34,4 @@ cdef class Candidates:
     cpdef double evidence(self, Split split, bint independent=*) except? -1
     cpdef double most_evidence(self, double gain) except? -1
     cpdef dict branches(self, Split split)
+    cpdef bint moves_slowly(self, Split split) except -1

@@ -7,8 +7,6 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from math import log, log2
-
     from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.feature import Feature
     from streamgain._counts.nominal import NominalFeature
@@ -63,10 +61,14 @@ class Candidates:
         """The names of the features that have more values than `max_categories`."""
         return [feature.name for feature in self.features if feature.overflowed()]
 
-    def splits(self) -> Iterator[Split]:
-        yield from self.by_promise(lambda gain: True)
-        for name in self.blank:
-            yield Search(self.counts, NominalFeature(name, 1, True)).best()
+    def splits(self, max_cuts: int) -> Iterator[tuple[Split, Split]]:
+        """Each feature's best split with so many cuts at most (0 for any), and with one."""
+        features = [feature for feature in self.features if not feature.overflowed()]
+        for feature in features + [NominalFeature(name, 1, True) for name in self.blank]:
+            search = Search(self.counts, feature)
+            single = search.best()
+            several = None if max_cuts == 1 else search.with_more_cuts(single, max_cuts)
+            yield single if several is None else several, single
 
     def by_promise(self, worthwhile: Callable[[float], bool]) -> Iterator[Split]:
         """Best splits, the most promising first, until the most gain left is not `worthwhile`.
@@ -102,7 +104,7 @@ class Candidates:
 
     def adjusted_gain(self, split: Split) -> float:
         """A searched threshold pays for the cuts that were tried."""
-        return adjusted_gain(split) - log2(split.cuts) / self.rows if split.can_gain else 0.0
+        return adjusted_gain(split) - split.toll / LN2 / self.rows if split.can_gain else 0.0
 
     def evidence(self, split: Split, independent: bool = False) -> float:
         if not split.can_gain:
@@ -110,7 +112,11 @@ class Candidates:
         allowance = 1.0
         if self.allowance is not None and not independent:
             allowance = self.allowance.of(split, split.feature.series)
-        return evidence(split, allowance) - log(split.cuts)
+        return evidence(split, allowance) - split.toll
+
+    def moves_slowly(self, split: Split) -> bool:
+        """Whether both the feature and the label surely come in runs or trends."""
+        return self.allowance is not None and self.allowance.is_sure_of(split.feature.series)
 
     def may_be_dependent(self) -> bool:
         return self.allowance is not None and bool(self.allowance.labels)

@@ -12,7 +12,7 @@ cpdef double adjusted_gain(Contingency table) except? -1
 cdef double _expected_surprise(double drawn, double marked, double rows) noexcept
 cpdef double evidence(Contingency table, double allowance=*) except? -1
 @cython.locals(cell=Cell)
-cdef double _row_scale(Contingency table) except -1
+cdef double row_scale(Contingency table) except -1
 @cython.locals(column=list, weight=double, size=double)
 cdef double _log_e_value(list columns, list branches, double scale, double prior) except? -1
 cdef double _digamma(double x) noexcept

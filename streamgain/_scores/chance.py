@@ -76,13 +76,13 @@ def evidence(table: Contingency, allowance: float = 1.0) -> float:
     """ln E against "the label is independent of the branch", with so many rows worth one."""
     if not table.can_gain:
         return 0.0
-    scale = _row_scale(table) / allowance
+    scale = row_scale(table) / allowance
     columns, branches = table.weights_by_label(), table.branch_weights()
     logs = [_log_e_value(columns, branches, scale, prior) for prior in CONCENTRATIONS]
     return log_mean_exp(logs)
 
 
-def _row_scale(table: Contingency) -> float:
+def row_scale(table: Contingency) -> float:
     """What turns weights into rows such that no class or branch claims more than it has."""
     scale = table.total.effective_rows() / table.total.weight()
     for cell in table.label_totals() + table.branch_totals():

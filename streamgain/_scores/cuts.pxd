@@ -27,6 +27,6 @@ cdef class Cuts:
     cdef int refine(self) except -1
     cdef double uncertain(self, Py_ssize_t edge) noexcept
     @cython.locals(low=double)
-    cdef double threshold(self) except? -1
+    cdef double threshold(self, Py_ssize_t edge) except? -1
 
 cdef _uncertain_weights(Buckets buckets)

@@ -99,12 +99,9 @@ class Cuts:
     def uncertain(self, edge: int) -> float:
         return 0.0 if self.doubts is None else float(self.doubts[edge])
 
-    def threshold(self) -> float:
-        """The middle of the best edge's gap, past any strays that end in it."""
-        low, high = (
-            self.buckets.ranges[GREATEST, self.edge - 1],
-            self.buckets.ranges[LEAST, self.edge],
-        )
+    def threshold(self, edge: int) -> float:
+        """The middle of an edge's gap, past any strays that end in it."""
+        low, high = self.buckets.ranges[GREATEST, edge - 1], self.buckets.ranges[LEAST, edge]
         for group in self.buckets.strays.groups:
             if low < group.reach < high:
                 low = group.reach

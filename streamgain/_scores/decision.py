@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from math import inf, log, log2, sqrt
 from typing import Any
 
-from streamgain._scalars import as_float, checked_number, is_missing
+from streamgain._scalars import checked_number, is_missing
 from streamgain._scores.candidates import Candidates
 from streamgain._scores.ranking import place
 from streamgain._scores.splits import Split
+from streamgain._temporal import position
 
 ROUNDING_NOISE = 1e-12
 
@@ -34,7 +35,7 @@ class SplitDecision:
 
     should_split: bool
     feature: Any
-    threshold: float | None
+    threshold: Any
     gain: float
     branches: dict[Any, dict[Any, float]]
     reason: str
@@ -50,7 +51,10 @@ class SplitDecision:
             return None
         if not self.numeric:
             return value
-        return "left" if self.threshold is None or as_float(value) <= self.threshold else "right"
+        if self.threshold is None:
+            return "left"
+        is_left = position(value, self.threshold) <= position(self.threshold, self.threshold)
+        return "left" if is_left else "right"
 
 
 def evidence_needed(candidates: Candidates, delta: float) -> float:
@@ -111,7 +115,7 @@ def _most_evidence(
         return candidates.most_evidence(gain) >= most
 
     for split in candidates.by_promise(may_win):
-        ceiling = candidates.most_evidence(split.gain) - log(split.cuts)
+        ceiling = candidates.most_evidence(split.gain) - split.toll
         if split.gain <= ROUNDING_NOISE or ceiling < most:
             continue
         if min_gain and candidates.adjusted_gain(split) < min_gain:
@@ -145,7 +149,7 @@ def by_hoeffding_bound(candidates: Candidates, delta: float, tau: float) -> Spli
 
 
 def _decide(should_split: bool, candidates: Candidates, split: Split, why: str) -> SplitDecision:
-    test = repr(split.name) + ("" if split.threshold is None else f" <= {split.threshold!r}")
+    test = repr(split.name) + ("" if split.threshold is None else f" <= {split.threshold}")
     verdict = "split" if should_split else "wait"
     return SplitDecision(
         should_split,

@@ -5,18 +5,24 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from math import log, sqrt
+
     from streamgain._cell import term
     from streamgain._counts.branch import Branch
     from streamgain._counts.buckets import Buckets
     from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.feature import Feature
     from streamgain._counts.numeric import NumericFeature
+    from streamgain._scores.chance import LN2, row_scale
     from streamgain._scores.contingency import Contingency
     from streamgain._scores.cuts import Cuts
+    from streamgain._scores.intervals import Intervals
+
+from streamgain._temporal import like
 
 
 class Split(Contingency):
-    """A branch per value of a nominal feature, or the two sides of a numeric one's best cut.
+    """A branch per value of a nominal feature, or the intervals between a numeric one's cuts.
 
     The rows in which the feature is missing are one more branch, keyed None.
     """
@@ -24,8 +30,9 @@ class Split(Contingency):
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
         self.name, self.numeric = feature.name, type(feature) is NumericFeature
-        self.threshold: float | None = None
-        self.cuts = 1  # how many there were to choose from
+        self.threshold: Any = None  # of the best single cut
+        self.thresholds: list[Any] = []
+        self.toll = 0.0  # ln of the cuts that there were to choose from, for each that was made
         self.n_values = self.n_branches = 0
         self.exact, self.uncertain = True, 0.0
 
@@ -66,13 +73,43 @@ class Search:
             nominal: Any = self.feature
             branches = nominal.branches.live_branches()
             split.n_values = len(branches)
-        if self.absent.total.rows:
-            branches[None] = self.absent
-            split.n_values += 1
-        split.n_branches = len(branches)
-        split._measure(self.counts, branches)
+        split.n_values += self.absent.total.rows > 0
+        self._fill(split, branches)
         self.remainder = (split.label_entropy - split.gain) * self.counts.total.weight()
         return split
+
+    def _fill(self, split: Split, branches: dict[Any, Branch]) -> None:
+        if self.absent.total.rows:
+            branches[None] = self.absent
+        split.n_branches = len(branches)
+        split._measure(self.counts, branches)
+
+    def with_more_cuts(self, single: Split, most: int) -> Split | None:
+        """The best split of two to `most` cuts (0 for any number), if they are worth their price."""
+        cuts = self.cuts
+        if cuts is None or not cuts.edge or cuts.buckets.used < 3 or not single.can_gain:
+            return None
+        # In nats: the search, and a bound on what chance gives one more branch.
+        freedom = self.counts.live - 1.0
+        price = single.toll + freedom / 2 + sqrt((freedom - 1) * single.toll)
+        edges = Intervals(cuts, self.counts.live, price / LN2 / row_scale(single)).best(most)
+        if len(edges) < 2:
+            return None
+        split = Split(self.feature)
+        split.threshold, split.n_values = single.threshold, single.n_values
+        self._fill(split, dict(enumerate(self._cut(split, cuts, edges))))
+        return split
+
+    def _cut(self, split: Split, cuts: Cuts, edges: list[int]) -> list[Branch]:
+        """Give the split these edges, and return the intervals between them."""
+        buckets, intervals, start = cuts.buckets, [], 0
+        split.thresholds = [like(self.feature.zero, cuts.threshold(edge)) for edge in edges]
+        split.toll = len(edges) * log(buckets.used - 1)
+        bins = buckets.bins()
+        for stop in [*edges, buckets.used]:
+            intervals.append(buckets.grid.branch(bins[start:stop], self.counts.slots))
+            start = stop
+        return intervals
 
     def _sides(self, split: Split) -> dict[Any, Branch]:
         buckets, cuts = self._buckets(), self.cuts
@@ -85,10 +122,6 @@ class Search:
             for pair in self.feature.label_totals().pairs():
                 whole.count(pair.label, pair)
             return {"left": whole} if whole.total.rows else {}
-        split.threshold, split.uncertain = cuts.threshold(), cuts.uncertain(cuts.edge)
-        split.cuts = buckets.used - 1
-        bins, labels = buckets.bins(), self.counts.slots
-        return {
-            "left": buckets.grid.branch(bins[: cuts.edge], labels),
-            "right": buckets.grid.branch(bins[cuts.edge :], labels),
-        }
+        left, right = self._cut(split, cuts, [cuts.edge])
+        split.threshold, split.uncertain = split.thresholds[0], cuts.uncertain(cuts.edge)
+        return {"left": left, "right": right}

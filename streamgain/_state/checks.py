@@ -6,6 +6,7 @@ from typing import Any
 
 from streamgain._cell import MAX_ROWS, Snapshot
 from streamgain._scalars import checked_count, checked_number, checked_weight, is_missing
+from streamgain._temporal import family
 
 State = dict[str, Any]
 
@@ -49,6 +50,10 @@ def _check_buckets(feature: State) -> None:
         ordered = least == greatest or (least < greatest and not feature["exact"])
         if not (ordered and cells and {type(least), type(greatest)} <= {int, float}):
             raise ValueError("a bucket is empty or has an impossible range")
+    if feature["zero"] is not None and (
+        family(feature["zero"]) is None or is_missing(feature["zero"])
+    ):
+        raise ValueError("a feature's values are of an unknown type")
     if not isinstance(feature["strays"], (list, type(None))):
         raise ValueError("a feature's strays are not a list")
     for least, reach, weight in feature["strays"] or ():

@@ -43,7 +43,11 @@ def _effective_rows(cells: list[Any]) -> int:
 
 
 def _upgrade_feature(feature: State) -> State:
-    added: State = {"strays": None} if "buckets" in feature else {"branches": {}, "overflowed": {}}
+    added: State = (
+        {"strays": None, "zero": None}
+        if "buckets" in feature
+        else {"branches": {}, "overflowed": {}}
+    )
     return added | feature
 
 

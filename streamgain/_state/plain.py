@@ -10,12 +10,11 @@ import numpy as np
 
 from streamgain._cell import Snapshot, load_cell
 from streamgain._other import OTHER
+from streamgain._temporal import MICROSECOND, TYPES
 
 TAGS = ("cell", "float", "microseconds", "pairs", "tuple", "sg.time", "sg.OTHER")
-MICROSECOND = timedelta(microseconds=1)
 ISO_TYPES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
 NUMPY_TYPES: dict[str, Any] = {"datetime64": np.datetime64, "timedelta64": np.timedelta64}
-TIME_TYPES = (timedelta, *ISO_TYPES.values(), *NUMPY_TYPES.values())
 TIME_NAMES = {"Timestamp", "Timedelta", *ISO_TYPES, *NUMPY_TYPES}  # the first two are pandas'
 
 
@@ -29,7 +28,7 @@ def to_plain(value: Any) -> Any:
         return {"float": repr(value)}
     if type(value) is timedelta:
         return {"microseconds": value // MICROSECOND}
-    if isinstance(value, TIME_TYPES) and type(value).__name__ in TIME_NAMES:
+    if isinstance(value, TYPES) and type(value).__name__ in TIME_NAMES:
         return {"sg.time": _time_parts(value)}
     if value is OTHER:
         return {"sg.OTHER": True}

@@ -10,6 +10,8 @@ cdef class FeatureRanker(Tracker):
     cdef object _bounds
 
     @cython.locals(counts=FeatureCounts)
+    cdef list _unseen_nominal(self)
+    @cython.locals(counts=FeatureCounts)
     cdef dict _content(self)
     @cython.locals(counts=FeatureCounts)
     cdef History _loaded(self, dict content)

@@ -31,7 +31,7 @@ from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forget
 class FeatureRanker(Tracker):
     """Scores nominal and numeric features against a label, and says when to split.
 
-    Real numbers get a threshold. Bools, other values, categorical columns and the features in
+    Real numbers, dates, times and durations get thresholds. Bools, other values, categorical columns and the features in
     `nominal` get a branch per value. A feature's first value decides. The rows in which a
     feature is missing or absent are one more branch, so all are scored on the same rows.
 
@@ -93,6 +93,7 @@ class FeatureRanker(Tracker):
                 f"independent must be True or False, got {shown(settings['independent'])}"
             )
         settings["independent"] = bool(settings["independent"])
+        counts.fractions = {}
         counts.order = None if settings["independent"] else Order()
         return counts
 
@@ -130,23 +131,34 @@ class FeatureRanker(Tracker):
     def update_many(self, frame: Any, y: Iterable[Any], w: Weights = None, t: Times = None) -> None:
         """`update` for each row; all or nothing.
 
-        `frame` is a data frame, a dict of columns, a 2-D array (its features are named 0, 1, ...)
-        or an iterable of dicts.
+        `frame` is a data frame, a dict of columns, an iterable of dicts, or a 2-D array or
+        SciPy sparse matrix, whose features are named 0, 1, ...
         """
         rows = read_frame(frame)
-        if isinstance(rows, Frame) and not rows.columns:  # it has no length of its own
+        if isinstance(rows, Frame) and len(rows):
+            rows.check_has(self._unseen_nominal())
+        if type(rows) is Frame and not rows.columns:  # it has no length of its own
             y = list(y)
             rows = [{}] * len(y)
         self._update_many({"frame": rows, "y": y}, w, t)
 
-    def ranking(self, by: Score = "adjusted_gain") -> list[FeatureScore]:
+    def _unseen_nominal(self) -> list[Any]:
+        counts: Any = self._history.counts
+        return [name for name in counts.nominal if name not in counts.features]
+
+    def ranking(
+        self, by: Score = "adjusted_gain", max_cuts: int | None = None
+    ) -> list[FeatureScore]:
         """Every feature's scores, best first. Walks all the counts.
 
-        By adjusted gain or evidence, the features no better than chance come last, fewest
-        branches first.
+        A numeric feature is scored on its best set of cuts, of at most `max_cuts`. By adjusted gain
+        or evidence, the features no better than chance come last, fewest branches first.
         """
+        return self._ranking(by, max_cuts, False)
+
+    def _ranking(self, by: Score, max_cuts: int | None, independent: bool) -> list[FeatureScore]:
         with self._lock:
-            return rank(self._candidates(), by)
+            return rank(self._candidates(), by, max_cuts, independent)
 
     def check_split(self, delta: float = 1e-7, min_gain: float = 0.0) -> SplitDecision:
         """Split on the feature with the most evidence once that reaches `evidence_needed`.

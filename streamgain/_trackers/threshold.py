@@ -18,7 +18,7 @@ from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forget
 class Cut(NamedTuple):
     """A threshold, its gain in bits, and `{label: weight}` for each of its branches."""
 
-    threshold: float | None
+    threshold: Any
     """Values up to this one go left. None while there are not two values to part."""
     gain: float
     left: dict[Any, float]
@@ -33,7 +33,8 @@ class Cut(NamedTuple):
 class ThresholdGainTracker(Tracker):
     """The threshold of a numeric feature that tells most about the label.
 
-    Rows with a missing value are a third branch.
+    The values are numbers, or else dates, times or durations. Rows with a missing value are
+    a third branch.
 
     Parameters
     ----------
@@ -68,13 +69,11 @@ class ThresholdGainTracker(Tracker):
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
         return ValueCounts(bin_limit(settings), forgetting(settings))
 
-    def update(
-        self, value: float | None, label: Hashable, w: float = 1.0, t: Time | None = None
-    ) -> None:
+    def update(self, value: Any, label: Hashable, w: float = 1.0, t: Time | None = None) -> None:
         """Add a row of weight `w`, at the time `t` if forgetting needs one. O(log buckets)."""
         self._update(value, label, w, t)
 
-    def revert(self, value: float | None, label: Hashable, w: float = 1.0) -> None:
+    def revert(self, value: Any, label: Hashable, w: float = 1.0) -> None:
         """Undo an earlier `update` with the same arguments. O(log buckets)."""
         self._revert(value, label, w)
 

@@ -13,6 +13,7 @@ SECTIONS = [
     "rows",
     "batches",
     "thresholds",
+    "rankings",
     "cliffs",
     "monitor_speed",
     "interfaces",

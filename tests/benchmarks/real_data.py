@@ -6,7 +6,10 @@ for each set its `target`, Weka's scores of its `nominal` columns and scikit-lea
 """
 
 import json
+import re
 import runpy
+import subprocess
+import tempfile
 from itertools import permutations
 from pathlib import Path
 
@@ -31,6 +34,7 @@ TREE_SETS = [
     "elec2",
 ]
 IN_TIME_ORDER = ["elec2", "noaa-weather", "airlines", "wisdm"]
+WEKA = Path("/usr/share/java/weka.jar")  # where Debian puts it
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/hoeffding_tree.py"
 
 
@@ -69,6 +73,43 @@ def against_references(folder, references):
         f"worst error in {len(exact)} exact cuts, against scikit-learn", max(exact), at_most=1e-9
     )
     report("most gain lost to buckets on those columns", max(lost), at_most=0.002)
+
+
+def wekas_gains(frame, y):
+    """InfoGainAttributeEval of numeric columns, with missing as a value."""
+    codes, classes = y.factorize()
+    header = ["@relation r", *(f"@attribute a{k} numeric" for k in range(frame.shape[1]))]
+    header += [f"@attribute y {{{','.join(map(str, range(len(classes))))}}}", "@data\n"]
+    rows = frame.assign(label=codes).to_csv(header=False, index=False, na_rep="?")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "a.arff")
+        path.write_text("\n".join(header) + rows)
+        command = ["java", "-cp", WEKA, "weka.attributeSelection.InfoGainAttributeEval", "-M"]
+        output = subprocess.check_output([*command, "-i", path], text=True)
+    gains = {
+        int(k): float(gain) for gain, k in re.findall(r"^ *([\d.]+) +\d+ a(\d+)", output, re.M)
+    }
+    return [gains[k] for k in range(frame.shape[1])]
+
+
+def against_weka(folder, references):
+    gains = []
+    for name, known in references.items():
+        frame, y = load(folder, name, known["nominal"])
+        if known["numeric"] and len(y) > 100:
+            frame, ranker = frame[list(known["numeric"])], sg.FeatureRanker(independent=True)
+            ranker.update_many(frame, y)
+            ours = [{s.feature: s.gain for s in ranker.ranking(max_cuts=k)} for k in (None, 1)]
+            weka = wekas_gains(frame, y)
+            gains += [(w, ours[0][k], ours[1][k]) for k, w in zip(frame, weka, strict=True)]
+    weka, several, single = np.transpose(gains)
+    for name, ours in {"several cuts": several, "one cut": single}.items():
+        note = (
+            f"from {min(ours - weka):.3f} to {max(ours - weka):.3f}; "
+            f"rank correlation {stats.spearmanr(ours, weka)[0]:.3f}"
+        )
+        work = f"mean gap to Weka's gain on {len(weka)} numeric columns, {name}"
+        report(work, np.mean(abs(ours - weka)), note=note)
 
 
 def window_against_scipy(labels):
@@ -166,6 +207,8 @@ def run(folder):
         return
     references = json.loads((folder / "reference.json").read_text())
     against_references(folder, references)
+    if WEKA.exists():
+        against_weka(folder, references)
     window_against_scipy(load(folder, "covertype-labels")[1].tolist())
     unrelated_sets(folder, references)
     monitors(folder)
