@@ -1,5 +1,6 @@
 """Run the real command in a process of its own."""
 
+import json
 import os
 import subprocess
 import sys
@@ -14,6 +15,18 @@ def run(*arguments, stdin=b"", **options):
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert "Traceback" not in result.stderr
     return result
+
+
+def rank(path, content, *options, target="play"):
+    if content is not None:
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return run("rank", path, "--target", target, *options)
+
+
+def ranked(path, content, *options, **target):
+    result = rank(path, content, "--json", *options, **target)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
 
 
 def start(*arguments, **options):

@@ -9,7 +9,7 @@ import sys
 
 import pandas as pd
 import pytest
-from command import on_terminal, run
+from command import on_terminal, rank, ranked, run
 from sklearn.metrics import mutual_info_score
 
 import streamgain as sg
@@ -33,17 +33,6 @@ def with_cell(row, column, value):
     rows = [list(cells) for cells in ROWS]
     rows[row][column] = value
     return text(rows)
-
-
-def rank(path, content, *options, target="play"):
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return run("rank", path, "--target", target, *options)
-
-
-def ranked(path, content, *options, **target):
-    result = rank(path, content, "--json", *options, **target)
-    assert result.returncode == 0, result.stderr
-    return json.loads(result.stdout)
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +71,21 @@ SAME = {
     "wide.csv": [text().encode("utf-16"), "--encoding", "utf-16"],
     "odd.txt": [text(separator="~"), "--delimiter", "~"],
     "folded.csv": [with_cell(1, 0, "SUN"), "--case", "fold"],
+    "json lines.log.gz": [gzip.compress(FRAME.to_json(orient="records", lines=True).encode())],
+    "array.json": ["\ufeff" + FRAME.to_json(orient="records", indent=1)],
+    "row names of pandas.csv": [FRAME.to_csv()],
+    "row names of R.tsv": [FRAME.to_csv(sep="\t", index_label=False)],
+    "aligned.txt": [text([[cell or '""' for cell in row] for row in ROWS], "   ")],
+    "quoted after spaces.csv": [text([[f'"{cell}"' for cell in row] for row in ROWS], " , ")],
+    "some trailing separators.csv": [text(ROWS[:9]) + text(ROWS[9:], end=",\n")],
+    "a title of two lines.csv": ['"Sales\nof 2024"\n' + text()],
+    "NA for a label.csv": [with_cell(9, 2, "NA")],
+    "weka.arff": [
+        "% by hand\n@RELATION r\n@attribute sky {sun, 'rain'}\n@attribute heat real\n"
+        "@attribute 'play' {yes,no}\n\n@data\n"
+        + text([[cell or "?" for cell in row] for row in ROWS[1:]])
+    ],
+    "indexed.parquet": [FRAME.set_index(FRAME.index.map(str)).to_parquet()],
     "typed.parquet": [FRAME.to_parquet()],
     "lines.jsonl": ["\n".join(row.dropna().to_json() for _, row in FRAME.iterrows())],
 }
@@ -92,6 +96,14 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, clean, name):
     assert ranked(tmp_path / name, *SAME[name], target="PLAY") == clean
 
 
+@pytest.mark.parametrize("name", ["tabs.TSV.gz", "typed.parquet", "lines.jsonl", "weka.arff"])
+@pytest.mark.parametrize("path", ["-", "/dev/stdin"])
+def test_a_pipe_gives_the_clean_result(clean, name, path):
+    [content] = SAME[name]
+    piped = content.encode() if isinstance(content, str) else content
+    assert json.loads(run("rank", path, "--target", "play", "--json", stdin=piped).stdout) == clean
+
+
 def test_no_header_and_the_options_that_choose_columns(tmp_path, clean):
     options = ["--no-header", "--nominal", "column1,column0", "--by", "gain", "--top", "1"]
     [best] = ranked(tmp_path / "a.data", text(ROWS[1:]), *options, target="column2")["features"]
@@ -100,21 +112,66 @@ def test_no_header_and_the_options_that_choose_columns(tmp_path, clean):
     assert sky["feature"] == "sky"
 
 
+def column_of(values):
+    return "sky,heat,play\n" + "".join(f"sun,{value},no\n" for value in values)
+
+
 LONG = text() + text(ROWS[1:]) * 7000
-REFUSED = {
+UNSCORED = {
     "stray text": (with_cell(3, 1, "warm"), ["'heat'", "'warm' in data row 3", "--nominal"]),
     "stray text far down": (LONG + "sun,hot,no\n", ["'heat'", "'hot' in data row 294,043"]),
     "decimal commas": (text(separator=";").replace(".", ","), ["'heat'", "--decimal ,"]),
     "percentages": (text().replace(".5", "%"), ["'heat'", "plain numbers"]),
-    "units": ("x,play\n" + "".join(f"{i} kg,no\n" for i in range(20)), ["'0 kg'", "no units"]),
-    "currency": ("x,play\n" + "".join(f"USD {i}.50,no\n" for i in range(20)), ["'USD 0.50'"]),
+    "units": (column_of(f"{i} kg" for i in range(20)), ["'0 kg'", "no units"]),
+    "currency": (column_of(f"USD {i}.50" for i in range(20)), ["'USD 0.50'"]),
+    "codes": (column_of(["ZX/1000", *range(1001, 1020)]), ["'ZX/1000'", "--nominal"]),
+    "letter case": (column_of(["disk full", "Disk full"]), ["'Disk full'", "--case fold"]),
+    "day or month first": (
+        column_of(["01/02/2026", "03/04/2026"]),
+        ["--date-format '%d/%m/%Y' or"],
+    ),
+    "mixed dates": (column_of(["31/01/2026", "Feb 1 2026"]), ["spelling", "--date-format"]),
+    "no such day": (column_of(["2026-02-28", "2026-02-30"]), ["'2026-02-30' in data row 2"]),
+    "too many values": (column_of(f"u{i}" for i in range(100_001)), ["over 100,000 values"]),
+}
+
+
+@pytest.mark.parametrize("fault", UNSCORED)
+def test_an_ambiguous_side_column_is_listed_with_the_cause(tmp_path, fault):
+    content, phrases = UNSCORED[fault]
+    sky, heat = ranked(tmp_path / "a.csv", content)["features"]
+    assert (sky["feature"], "problem" in sky, sky["gain"] >= 0) == ("sky", False, True)
+    assert (heat["gain"], heat["beats_chance"]) == (None, None)
+    assert [phrase for phrase in phrases if phrase not in heat["problem"]] == []
+
+
+REFUSED = {
     "two spellings of a number": ("x,play\n1,1\n2,1.0\n", ["'1' and '1.0'"]),
-    "two forms of an accent": ("x,play\n\u00e9,no\ne\u0301,no\n", ["Unicode form"]),
     "repeated header": ("x,play\nu,no\n" * 2, ["header is repeated"]),
     "letter case": (with_cell(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
     "short row": (text() + "sun,1\n", ["line 44 has fewer cells"]),
     "long row": (with_cell(7, 0, "sun,set"), ["line 8 has more cells"]),
     "open quote": (with_cell(7, 0, '"sun'), ["line 8 has a quote"]),
+    "open quote in the last cell": (with_cell(7, 2, '"no'), ["line 8 has a quote"]),
+    "a cell past the header": (
+        text(ROWS + ROWS[1:] * 100, end=",\n") + "sun,1,no,more\n",
+        ["line 4244 has more cells"],
+    ),
+    "a long line": (
+        LONG + "x" * 9_000_000 + ",1,no\n" + text(ROWS[1:]),
+        ["line 294044 has over 4,000,000"],
+    ),
+    "many columns": (",".join(map(str, range(50_000))) + ",play\n", ["at most 50,000"]),
+    "a changed byte in a gzip file": (
+        gzip.compress(LONG.encode(), 0).replace(b"sun,0.5,yes", b"sun,0.5,yet", 1),
+        ["cannot read"],
+    ),
+    "half a gzip file": (gzip.compress(LONG.encode(), 0)[:2_000_000], ["cannot read"]),
+    "a stray price": ("x,play\n" + "".join(f"1,{i}.5\n" for i in range(99)) + "1,ask\n", ["'ask'"]),
+    "a short ARFF row": (
+        "@relation r\n@attribute x real\n@attribute play {a,b}\n@data\n1,a\n2\n",
+        ["line 6 is not a value for each"],
+    ),
     "encoding": (with_cell(7, 0, "été").encode("cp1252"), ["--encoding"]),
     "encoding far down": ((LONG + "été,1,no\n").encode("cp1252"), ["line 294044", "--encoding"]),
     "unknown target": (with_cell(0, 2, "game"), ["'sky', 'heat', 'game'"]),
@@ -122,7 +179,7 @@ REFUSED = {
     "no rows": (text(ROWS[:1]), ["no row with a value"]),
     "empty": ("", ["has no rows"]),
     "ids as the target": (
-        "x,play\n" + "".join(f"1,{i}\n" for i in range(10_001)),
+        "x,play\n" + "".join(f"1,u{i}\n" for i in range(10_001)),
         ["class labels"],
     ),
 }
@@ -152,7 +209,6 @@ def test_numbered_names_are_categories(tmp_path):
     [
         ('{"x": 1, "play": 1}\n{"x": 2, "pl\n{"x": 1, "play": 1}\n', "is not a JSON object"),
         ('{"x": 1, "play": 1}\n{"X": 2, "play": 1}\n', "more than one letter case"),
-        ('{"x": 1, "play": 1}\n{"x": "one", "play": 1}\n', "'one' in data row 2"),
         ("", "one JSON object a line"),
     ],
 )

@@ -45,8 +45,13 @@ def commands(
 
 @app.command()
 def rank(
-    file: Annotated[Path, Argument(help="CSV or TSV (gzipped too), Parquet, or JSON Lines.")],
-    target: Annotated[str, Option(metavar="COLUMN", help="The column of labels.")],
+    file: Annotated[
+        Path,
+        Argument(help="CSV, ARFF, JSON Lines, Parquet or a folder of it; - for standard input."),
+    ],
+    target: Annotated[
+        str, Option(metavar="COLUMN", help="The column of labels, or of a quantity.")
+    ],
     nominal: Annotated[
         list[str] | None,
         Option(
@@ -59,6 +64,13 @@ def rank(
     delta: Annotated[
         float, Option(metavar="P", help="The chance that any column of noise beats chance.")
     ] = 0.01,
+    max_cuts: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="The most cuts in a numeric column.  [default: any]"),
+    ] = None,
+    independent: Annotated[
+        bool, Option("--independent", help="The rows are a random sample, whatever their order.")
+    ] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     plot: Plot = None,
     delimiter: Annotated[
@@ -66,6 +78,9 @@ def rank(
         Option(metavar="CHAR", help="Between cells; 'tab' for a tab.  [default: detected]"),
     ] = None,
     decimal: Annotated[Literal[".", ","], Option(help="The decimal mark.")] = ".",
+    date_format: Annotated[
+        str | None, Option(metavar="FORMAT", help="Of dates that are ambiguous, such as %d/%m/%Y.")
+    ] = None,
     encoding: Annotated[
         str | None, Option(metavar="NAME", help="Such as cp1252 or utf-16.  [default: utf-8]")
     ] = None,
@@ -84,12 +99,21 @@ def rank(
     Example: streamgain rank weather.csv --target play
     """
     from streamgain._cli.rank.command import run
-    from streamgain._cli.rank.options import RankOptions
+    from streamgain._cli.rank.options import RankOptions, Scoring
 
     options = RankOptions(
-        file, target, nominal or [], ignore or [], delimiter, decimal, encoding, not no_header, case
+        file,
+        target,
+        nominal or [],
+        ignore or [],
+        delimiter,
+        decimal,
+        encoding,
+        not no_header,
+        case,
+        date_format,
     )
-    run(options, by, top, delta, as_json, plot)
+    run(options, Scoring(by, top, delta, max_cuts, independent), as_json, plot)
 
 
 @app.command()

@@ -93,9 +93,10 @@ class ArrayColumn(Column):
         return np.where(self.missing(), np.nan, counts)
 
     def missing(self) -> Array:
-        if self.values.dtype.kind not in "fmM":
-            return np.ma.getmaskarray(self.values)
-        missing: Array = np.ma.getmaskarray(self.values) | np.isnan(np.asarray(self.values))
+        data = np.asarray(self.values)
+        missing: Array = np.isnan(data) if data.dtype.kind in "fmM" else np.zeros(len(data), bool)
+        if isinstance(self.values, np.ma.MaskedArray):
+            missing |= self.values.mask
         return missing
 
 
@@ -152,9 +153,8 @@ class Frame:
     def check_has(self, nominal: list[Any]) -> None:
         for name in nominal:
             if name not in self.names():
-                raise ValueError(
-                    f"nominal lists {name!r}, but the frame's columns are {shown(list(self.names()))}"
-                )
+                columns = shown(list(self.names()))
+                raise ValueError(f"nominal lists {name!r}, but the frame's columns are {columns}")
 
     def to_list(self) -> list[dict[Any, Any]]:
         rows = zip(*map(as_list, self.columns.values()), strict=True)

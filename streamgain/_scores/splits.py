@@ -85,7 +85,7 @@ class Search:
         split._measure(self.counts, branches)
 
     def with_more_cuts(self, single: Split, most: int) -> Split | None:
-        """The best split of two to `most` cuts (0 for any number), if they are worth their price."""
+        """The best split of two to `most` cuts (0 for any), if they are worth their price."""
         cuts = self.cuts
         if cuts is None or not cuts.edge or cuts.buckets.used < 3 or not single.can_gain:
             return None

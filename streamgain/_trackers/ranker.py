@@ -31,9 +31,10 @@ from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forget
 class FeatureRanker(Tracker):
     """Scores nominal and numeric features against a label, and says when to split.
 
-    Real numbers, dates, times and durations get thresholds. Bools, other values, categorical columns and the features in
-    `nominal` get a branch per value. A feature's first value decides. The rows in which a
-    feature is missing or absent are one more branch, so all are scored on the same rows.
+    Real numbers, dates, times and durations get thresholds. Bools, other values, categorical
+    columns and the features in `nominal` get a branch per value. A feature's first value decides.
+    The rows in which a feature is missing or absent are one more branch, so all are scored on the
+    same rows. The labels must be classes: the 65th live one with a fraction is refused.
 
     Parameters
     ----------

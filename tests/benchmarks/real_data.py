@@ -10,12 +10,13 @@ import re
 import runpy
 import subprocess
 import tempfile
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import report
+from measure import report, seconds
 from river import tree
 from scipy import stats
 from streams import adwin_alarms
@@ -110,6 +111,21 @@ def against_weka(folder, references):
         )
         work = f"mean gap to Weka's gain on {len(weka)} numeric columns, {name}"
         report(work, np.mean(abs(ours - weka)), note=note)
+
+
+def cost_of_cuts(folder, references):
+    for name, known in references.items():
+        frame, y = load(folder, name, known["nominal"])
+        if known["numeric"] and len(y) > 100:
+            ranker = sg.FeatureRanker()
+            ranker.update_many(frame, y)
+            ours, single = seconds(ranker.ranking, partial(ranker.ranking, max_cuts=1), budget=0.3)
+            report(
+                f"ranking() over max_cuts=1, {name}",
+                ours / single,
+                at_most=3,
+                note=f"{ours * 1e3:.2f} ms",
+            )
 
 
 def window_against_scipy(labels):
@@ -207,6 +223,7 @@ def run(folder):
         return
     references = json.loads((folder / "reference.json").read_text())
     against_references(folder, references)
+    cost_of_cuts(folder, references)
     if WEKA.exists():
         against_weka(folder, references)
     window_against_scipy(load(folder, "covertype-labels")[1].tolist())

@@ -1,39 +1,45 @@
 """Stream a file through a `FeatureRanker`."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pyarrow.compute as pc
-
 from streamgain import FeatureRanker
 from streamgain._cli.chart import check_chart_path
 from streamgain._cli.progress import progress
-from streamgain._cli.rank.cells import Cells
-from streamgain._cli.rank.options import RankOptions, find_column, find_columns
+from streamgain._cli.rank.cells import MAX_VALUES, Cells, ColumnProblem
+from streamgain._cli.rank.formats import open_source
+from streamgain._cli.rank.options import RankOptions, Scoring, find_column, find_columns
 from streamgain._cli.rank.report import draw, print_table, summarise
-from streamgain._cli.rank.source import READ_ERRORS, Source, explain, open_source
-from streamgain._cli.text import UserError
-from streamgain._scores.ranking import Score
+from streamgain._cli.rank.source import Batch, Source, StartAgain, not_text
+from streamgain._cli.rank.target import Bins, Classes, Unsurveyed, survey
+from streamgain._cli.text import UserError, note
 
-MAX_CLASSES = 10_000
+# All the columns' values together, at about 400 bytes each. A narrow column is always counted.
+MAX_ALL_VALUES, NARROW = 1_500_000, 1000
 
 
-def run(
-    options: RankOptions, by: Score, top: int | None, delta: float, as_json: bool, plot: Path | None
-) -> None:
-    if not 0 < delta < 1:
-        raise UserError(f"--delta must be above 0 and below 1, got {delta}")
+def run(options: RankOptions, scoring: Scoring, as_json: bool, plot: Path | None) -> None:
+    if not 0 < scoring.delta < 1:
+        raise UserError(f"--delta must be above 0 and below 1, got {scoring.delta}")
     check_chart_path(plot)
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
-            ranker, target = _fill_ranker(open_source(options, Path(scratch)), options)
-        except READ_ERRORS as error:
-            raise explain(error, options) from error
-    report = summarise(ranker, target, by, top, delta)
+            ranker, target, columns = _count(open_source(options, Path(scratch)), scoring)
+        except UnicodeError:
+            raise UserError(f"{options.file} {not_text(options.encoding)}") from None
+        except (OSError, EOFError, zlib.error) as error:
+            raise UserError(f"cannot read {options.file}: {error}") from error
+        except MemoryError:
+            raise UserError(
+                "the table does not fit in memory: leave columns out with --ignore"
+            ) from None
+    report = summarise(ranker, target, columns, scoring)
     if plot is not None:
         draw(report, plot)
     if as_json:
@@ -42,55 +48,72 @@ def run(
         print_table(report)
 
 
-def _fill_ranker(source: Source, options: RankOptions) -> tuple[FeatureRanker, str]:
-    target = find_column("--target", options.target, source.names, source.hint * options.header)
-    nominal = find_columns("--nominal", options.nominal, source.names) | {target}
-    ignored = find_columns("--ignore", options.ignore, source.names) - {target}
-    columns = {
-        name: Cells(name, options, name in nominal or source.is_typed())
-        for name in source.names
-        if name not in ignored
-    }
-    if len(columns) == 1:
-        raise UserError(f"there is no column to rank besides {target!r}")
-    ranker = FeatureRanker(independent=True)
-    with progress("rows") as show:
-        for frame in _read_ahead(_frames(source, columns, target, nominal)):
-            ranker.update_many(frame, frame.pop(target))
+def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list[Cells]]:
+    options = source.options
+    name = find_column("--target", options.target, source.names, source.hint * options.header)
+    asked = find_columns("--nominal", options.nominal, source.names)
+    left_out = find_columns("--ignore", options.ignore, source.names) | {name}
+    if row_names := source.row_names - asked - left_out:
+        note(f"took {min(row_names)!r} for the rows' names, and left it out")
+    names = [other for other in source.names if other not in left_out | row_names]
+    if not names:
+        raise UserError(f"there is no column to rank besides {name!r}")
+    nominal = asked | source.nominal
+    surveyed, must_survey, edges = name in nominal, False, None
+    while True:
+        try:
+            if must_survey and not surveyed:
+                edges, surveyed = survey(source, name), True
+            target = (
+                Classes(name, options, name in nominal, surveyed)
+                if edges is None
+                else Bins(name, options, edges)
+            )
+            columns = [Cells(other, options, other in nominal, source.is_typed) for other in names]
+            return _fill(source, target, columns, scoring), target, columns
+        except StartAgain as reason:
+            must_survey |= isinstance(reason, Unsurveyed)
+
+
+def _fill(source: Source, target: Cells, columns: list[Cells], scoring: Scoring) -> FeatureRanker:
+    ranker = FeatureRanker(max_categories=MAX_VALUES, independent=scoring.independent)
+    with progress("rows") as show, closing(_read_ahead(_frames(source, target, columns))) as frames:
+        for frame in frames:
+            ranker.update_many(frame, frame.pop(target.name))
             show(int(ranker.n) + ranker.skipped, source.share_done())
-    if all(cells.has_own_name() for cells in columns.values()):
+    if target.has_own_name() and all(cells.problem or cells.has_own_name() for cells in columns):
         raise UserError("the header is repeated further down the file: remove that line")
-    for cells in columns.values():
-        cells.finish()
     if not ranker.n:
-        raise UserError(f"{options.file} has no row with a value for {target!r}")
-    return ranker, target
+        raise UserError(f"{source.options.file} has no row with a value for {target.name!r}")
+    target.finish()
+    for cells in columns:
+        with cells.noting_problems():
+            if not cells.problem:
+                cells.finish()
+    return ranker
 
 
-def _frames(
-    source: Source, columns: dict[str, Cells], target: str, nominal: set[str]
-) -> Iterator[dict[str, Any]]:
-    for batch in source.batches(list(columns), nominal):
-        frame = {name: cells.convert(batch[name]) for name, cells in columns.items()}
-        _check_target(columns[target])
-        yield _without_empty_rows(frame) if frame[target].null_count else frame
+def _frames(source: Source, target: Cells, columns: list[Cells]) -> Iterator[Batch]:
+    """A column with a problem drops out; in the target, one stops the run."""
+    every = [target, *columns]
+    as_text = {cells.name for cells in every if cells.nominal}
+    all_values = 0
+    for batch in source.batches([cells.name for cells in every], as_text):
+        frame = {target.name: target.convert(batch[target.name])}
+        for cells in (cells for cells in columns if not cells.problem):
+            with cells.noting_problems():
+                known, column = len(cells.values), cells.convert(batch[cells.name])
+                more = len(cells.values) - known
+                if len(cells.values) > NARROW and more and all_values + more > MAX_ALL_VALUES:
+                    raise ColumnProblem(
+                        f"column {cells.name!r} has too many values, when the columns together "
+                        f"have {MAX_ALL_VALUES:,}: leave out others like it with --ignore"
+                    )
+                frame[cells.name], all_values = column, all_values + more
+        yield frame
 
 
-def _check_target(target: Cells) -> None:
-    if len(target.values) > MAX_CLASSES:
-        raise UserError(
-            f"--target {target.name!r} has over {MAX_CLASSES:,} values; it must hold class labels"
-        )
-
-
-def _without_empty_rows(frame: dict[str, Any]) -> dict[str, Any]:
-    filled = False
-    for column in frame.values():
-        filled = pc.or_(column.is_valid(), filled)
-    return {name: column.filter(filled) for name, column in frame.items()}
-
-
-def _read_ahead(frames: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _read_ahead(frames: Iterator[Batch]) -> Any:
     """Read the next batch on another core while this one is counted."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, frames, None)

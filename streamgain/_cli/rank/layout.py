@@ -1,88 +1,149 @@
-"""Where the table in a CSV file begins, and how its cells are parted."""
+"""Where the table in a text file begins, and how its cells are parted."""
 
 import csv
+import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
 
 from streamgain._cli.rank.options import RankOptions, same_name
+from streamgain._cli.rank.source import MAX_LINE
 from streamgain._cli.text import UserError
 
 COMMON_DELIMITERS = (",", ";", "\t", "|")
 
 
-class Layout(NamedTuple):
+class Dialect(NamedTuple):
     delimiter: str
+    aligned: bool  # any run of spaces is one delimiter
+    backslash: bool  # escapes a quote
+
+    def is_plain(self) -> bool:
+        return self.delimiter.isascii() and not (self.aligned or self.backslash)
+
+
+class Layout(NamedTuple):
+    dialect: Dialect
     names: list[str]
+    width: int  # of the first row of data, which may end in empty cells
+    has_row_names: bool
     lines_before_data: int
     title_lines: int
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     cells: list[str]
-    filled: int
     first_line: int
     last_line: int
 
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
 
-def find_layout(head: list[str], sniffed_delimiter: str, options: RankOptions) -> Layout:
+
+def read_rows(
+    lines: Iterable[str], dialect: Dialect, skipped: int = 0, strict: bool = False
+) -> Iterator[Row]:
+    """Those that are not empty, with their cells trimmed."""
+    csv.field_size_limit(MAX_LINE)
+    if dialect.aligned:
+        lines = (line.expandtabs(1).strip() + "\n" for line in lines)
+    elif strict:  # which refuses a space after a closing quote
+        spaces = re.compile(f'" +(?={re.escape(dialect.delimiter)}|$)')
+        lines = (spaces.sub('"', line) if '" ' in line else line for line in lines)
+    reader = csv.reader(
+        lines,
+        delimiter=dialect.delimiter,
+        escapechar="\\" if dialect.backslash else None,
+        skipinitialspace=dialect.aligned or dialect.delimiter != " ",
+        strict=strict,
+    )
+    last = skipped
+    try:
+        for raw in reader:
+            first, last = last + 1, skipped + reader.line_num
+            if any(cells := list(map(str.strip, raw))):
+                yield Row(cells, first, last)
+    except csv.Error:
+        raise UserError(
+            f"line {last + 1} has a quote that is not closed where its cell ends; mend it"
+        ) from None
+
+
+def find_layout(head: list[str], options: RankOptions) -> Layout:
     """Judge by the file's first lines. The target's name marks the header, below any title."""
-    delimiters = [sniffed_delimiter, *COMMON_DELIMITERS]
+    readings = _readings(head, options)
+    headers = [
+        (row, dialect)
+        for dialect, rows in readings.items()
+        if options.header and (row := _header_with(options.target, rows))
+    ]
+    if headers:
+        first, dialect = max(headers, key=lambda found: found[0].filled())
+    else:
+        dialect = max(readings, key=lambda d: _usual_width(readings[d]))
+        usual = median(row.filled() for row in readings[dialect]) if options.header else 0
+        first = next(row for row in readings[dialect] if row.filled() >= usual - 1)
+    rows = readings[dialect]
+    titles = rows.index(first)
+    data = rows[titles + options.header :]
+    cells = [""] * (options.header and _lacks_first_name(first, data)) + first.cells
+    names = _names(cells, first.first_line, data, options.header)
+    width = max(len(names), len(data[0].cells) if data else 0)
+    before_data = first.last_line if options.header else first.first_line - 1
+    return Layout(dialect, names, width, options.header and not cells[0], before_data, titles)
+
+
+def _readings(head: list[str], options: RankOptions) -> dict[Dialect, list[Row]]:
+    backslash = bool(re.search(r'\\"[^",;|\t\n]', "".join(head))) and '""' not in "".join(
+        head
+    ).replace('\\"', "x")
+    delimiters = list(COMMON_DELIMITERS)
     if options.delimiter is not None:
         delimiters = ["\t" if options.delimiter in ("tab", "\\t") else options.delimiter]
         if len(delimiters[0]) != 1 or delimiters[0] in '"\r\n':
             raise UserError(f"--delimiter must be one character, got {options.delimiter!r}")
-    readings = {d: _rows(head, d) for d in delimiters if len(d) == 1}
+    dialects = [Dialect(delimiter, False, backslash) for delimiter in delimiters]
+    readings = {dialect: list(read_rows(head, dialect)) for dialect in dialects}
     if not all(readings.values()):
         raise UserError(f"{options.file} has no rows")
-    headers = [
-        (row, delimiter)
-        for delimiter, rows in readings.items()
-        if options.header and (row := _header_with(options.target, rows))
-    ]
-    if headers:
-        first, delimiter = max(headers, key=lambda found: found[0].filled)
-    else:
-        delimiter = max(readings, key=lambda d: median(len(row.cells) for row in readings[d]))
-        usual = median(row.filled for row in readings[delimiter]) if options.header else 0
-        first = next(row for row in readings[delimiter] if row.filled >= usual - 1)
-    rows = readings[delimiter]
-    names = _names(first, rows[rows.index(first) :], options.header)
-    before_data = first.last_line if options.header else first.first_line - 1
-    return Layout(delimiter, names, before_data, rows.index(first))
+    # Spaces part the cells only where nothing else does.
+    if options.delimiter is None and max(map(_usual_width, readings.values())) < 2:
+        spaces = Dialect(" ", True, backslash)
+        readings[spaces] = list(read_rows(head, spaces))
+    return readings
 
 
-def _rows(head: list[str], delimiter: str) -> list[_Row]:
-    """Those that are not empty."""
-    csv.field_size_limit(sum(map(len, head)) + 1)
-    reader = csv.reader(head, delimiter=delimiter, skipinitialspace=delimiter != " ")
-    rows, last_line = [], 0
-    for raw in reader:
-        cells = [cell.strip() for cell in raw]
-        if any(cells):
-            rows.append(_Row(cells, sum(map(bool, cells)), last_line + 1, reader.line_num))
-        last_line = reader.line_num
-    return rows
+def _usual_width(rows: list[Row]) -> float:
+    return median(len(row.cells) for row in rows)
 
 
-def _header_with(target: str, rows: list[_Row]) -> _Row | None:
+def _header_with(target: str, rows: list[Row]) -> Row | None:
     """The fullest row that names the target, if only narrower rows, titles, come before it."""
     naming = [row for row in rows if any(same_name(target, cell) for cell in row.cells)]
-    header = max(naming, key=lambda row: row.filled, default=None)
-    if header is None or any(row.filled >= header.filled for row in rows[: rows.index(header)]):
+    header = max(naming, key=Row.filled, default=None)
+    if header is None or any(row.filled() >= header.filled() for row in rows[: rows.index(header)]):
         return None
     return header
 
 
-def _names(first: _Row, rows: list[_Row], header: bool) -> list[str]:
-    cells = list(first.cells)
+def _lacks_first_name(header: Row, data: list[Row]) -> bool:
+    """R writes each row's name, and no heading for those."""
+    data = data[:-1] or data  # the last may have been cut short
+    if not all(len(row.cells) == len(header.cells) + 1 for row in data):
+        return False
+    return any(row.cells[-1] for row in data) and len({row.cells[0] for row in data}) == len(data)
+
+
+def _names(cells: list[str], line: int, data: list[Row], header: bool) -> list[str]:
+    cells = list(cells)
     # A trailing separator makes a last column with no name and no values.
-    while not any(len(row.cells) >= len(cells) and row.cells[len(cells) - 1] for row in rows):
+    while not (cells[-1] or any(row.cells[len(cells) - 1 : len(cells)] > [""] for row in data)):
         cells.pop()
     names = [cell if cell and header else f"column{index}" for index, cell in enumerate(cells)]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise UserError(
-            f"line {first.first_line} names more than one column {repeated[0]!r}: "
+            f"line {line} names more than one column {repeated[0]!r}: "
             "rename one, or pass --no-header if that line is data"
         )
     return names

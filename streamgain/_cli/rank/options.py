@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from streamgain._cli.text import UserError
+from streamgain._scores.ranking import Score
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,16 @@ class RankOptions:
     encoding: str | None
     header: bool
     case: str | None
+    date_format: str | None
+
+
+@dataclass(frozen=True)
+class Scoring:
+    by: Score
+    top: int | None
+    delta: float
+    max_cuts: int | None
+    independent: bool
 
 
 def same_name(typed: str, name: str) -> bool:

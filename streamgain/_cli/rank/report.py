@@ -5,37 +5,84 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from streamgain import FeatureRanker
+from streamgain import FeatureRanker, FeatureScore
 from streamgain._cli.chart import BLUE, GREY, chart
-from streamgain._cli.text import printable
-from streamgain._scores.ranking import Score
+from streamgain._cli.rank.cells import Cells
+from streamgain._cli.rank.options import Scoring
+from streamgain._cli.rank.target import Bins
+from streamgain._cli.text import note, printable
+from streamgain._temporal import like
 
 BAR_WIDTH = 10
 MOST_CLASSES = 6
+MOST_CUTS = 3
 MOST_DRAWN = 40
+HEADINGS = {"gain": "gain", "adjusted_gain": "adjusted", "gain_ratio": "ratio"}
+IF_INDEPENDENT = "if independent"
 
 
 def summarise(
-    ranker: FeatureRanker, target: str, by: Score, top: int | None, delta: float
+    ranker: FeatureRanker, target: Cells, columns: list[Cells], scoring: Scoring
 ) -> dict[str, Any]:
-    needed = ranker.evidence_needed(delta)
-    features = []
-    for score in ranker.ranking(by)[:top]:
-        feature = score._asdict()
-        if score.threshold is not None:  # JSON has no minus infinity
-            feature["threshold"] = max(score.threshold, -sys.float_info.max)
-        feature["beats_chance"] = None if score.evidence is None else score.evidence >= needed
-        features.append(feature)
+    features = _scored(ranker, {c.name: c for c in columns if not c.problem}, scoring)
+    for cells in columns:
+        if cells.problem:
+            unscored = FeatureScore(cells.name, None, None, None, None, None, None, [])
+            features.append(unscored._asdict() | {"beats_chance": None, "problem": cells.problem})
+    shown = features[: scoring.top]
+    for feature in features[len(shown) :]:
+        if "problem" in feature:
+            note(feature["problem"])
+    labels = Counter(ranker.label_counts).most_common()
     return {
         "rows": int(ranker.n) + ranker.skipped,
         "skipped": ranker.skipped,
-        "target": target,
+        "target": target.name,
+        "bin_edges": list(map(_finite, target.edges.tolist()))
+        if isinstance(target, Bins)
+        else None,
         "entropy": ranker.parent_entropy,
-        "labels": {label: int(rows) for label, rows in Counter(ranker.label_counts).most_common()},
-        "by": by,
-        "delta": delta,
-        "features": features,
+        "labels": {label: int(rows) for label, rows in labels},
+        "by": scoring.by,
+        "delta": scoring.delta,
+        "features": shown,
     }
+
+
+def _scored(ranker: FeatureRanker, columns: dict[str, Cells], scoring: Scoring) -> list[Any]:
+    needed = ranker.evidence_needed(scoring.delta)
+
+    def passing(scores: list[FeatureScore]) -> set[str]:
+        return {s.feature for s in scores if s.evidence is not None and s.evidence >= needed}
+
+    scores = ranker.ranking(scoring.by, scoring.max_cuts)
+    verdicts: dict[str, Any] = dict.fromkeys(
+        passing(ranker._ranking(scoring.by, scoring.max_cuts, True)), IF_INDEPENDENT
+    )
+    verdicts |= dict.fromkeys(passing(scores), True)
+    features = []
+    for score in scores:
+        if score.feature in columns:
+            example = columns[score.feature].example
+            cuts = {
+                "threshold": _in_json(score.threshold, example),
+                "thresholds": [_in_json(cut, example) for cut in score.thresholds],
+            }
+            features.append(
+                score._asdict() | cuts | {"beats_chance": verdicts.get(score.feature, False)}
+            )
+    return features
+
+
+def _in_json(threshold: float | None, example: Any) -> Any:
+    if threshold is None:
+        return None
+    return _finite(threshold) if example is None else like(example, threshold).isoformat()
+
+
+def _finite(number: float) -> float:
+    """JSON has no minus infinity."""
+    return max(number, -sys.float_info.max)
 
 
 def print_table(report: dict[str, Any]) -> None:
@@ -44,36 +91,57 @@ def print_table(report: dict[str, Any]) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    by, features = report["by"], report["features"]
+    headings = HEADINGS | {by: HEADINGS.get(by, by)}
     console = Console(highlight=False, width=None if sys.stdout.isatty() else 250)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column("feature", overflow="fold")
-    for heading in ("gain", "", "adjusted", "ratio", "threshold", "beats chance"):
-        table.add_column(heading, justify="right" if heading else "left", no_wrap=True)
-    longest = max(feature["gain"] or 0 for feature in report["features"]) or 1
+    for score, heading in headings.items():
+        table.add_column(heading, justify="right", no_wrap=True)
+        if score == by:
+            table.add_column("", no_wrap=True)
+    table.add_column("cuts", justify="right", overflow="fold")
+    table.add_column("beats chance", justify="right", no_wrap=True)
+    longest = max(_lengths(report)) or 1
     block = "#" if console.options.ascii_only else "█"
-    for feature in report["features"]:
-        name = Text(printable(feature["feature"], 60))
-        if feature["gain"] is None:
-            table.add_row(name, "-", "", "-", "-", "", "too many values")
-            continue
-        bar = block * round(BAR_WIDTH * feature["gain"] / longest)
+    for feature, length in zip(features, _lengths(report), strict=True):
+        verdict = feature["beats_chance"]
+        cells: list[Any] = ["-" if verdict is None else f"{feature[s]:z.4f}" for s in headings]
+        bar = block * round(BAR_WIDTH * length / longest)
+        cells.insert(list(headings).index(by) + 1, Text(bar, "blue" if verdict is True else "dim"))
+        verdict = {True: "yes", False: "no", None: "not scored"}.get(verdict, verdict)
         table.add_row(
-            name,
-            f"{feature['gain']:.4f}",
-            Text(bar, style="blue" if feature["beats_chance"] else "dim"),
-            f"{feature['adjusted_gain']:z.4f}",
-            f"{feature['gain_ratio']:.4f}",
-            "" if feature["threshold"] is None else f"<= {feature['threshold']:.12g}",
-            "yes" if feature["beats_chance"] else "no",
+            Text(printable(feature["feature"], 60)), *cells, _cuts(feature["thresholds"]), verdict
         )
     print(f"{report['rows']:,} rows read, {report['skipped']:,} skipped for a missing label")
     target, classes = printable(report["target"]), _classes(report["labels"])
+    if report["bin_edges"]:
+        bins = len(report["bin_edges"]) + 1
+        classes = f"continuous, so binned: cut into {bins} bins of equal size"
     print(f"entropy of {target}: {report['entropy']:.4f} bits ({classes})\n")
     console.print(table)
-    by = report["by"].replace("_", " ")
-    print(
-        f"\nIn bits, ranked by {by}. Chance is tested at delta = {report['delta']:g}.", flush=True
-    )
+    order = by.replace("_", " ")
+    print(f"\nIn bits, ranked by {order}. Chance is tested at delta = {report['delta']:g}.")
+    if any(feature["beats_chance"] == IF_INDEPENDENT for feature in features):
+        print(
+            f'"{IF_INDEPENDENT}": the column and the target both come in runs or trends. '
+            "If the rows are a random sample, sorted, pass --independent."
+        )
+    for feature in features:
+        if "problem" in feature:
+            print(f"Not scored: {printable(feature['problem'])}")
+    sys.stdout.flush()
+
+
+def _lengths(report: dict[str, Any]) -> list[float]:
+    """Of the bars, which show the score that orders the table."""
+    return [max(0.0, round(feature[report["by"]] or 0.0, 6)) for feature in report["features"]]
+
+
+def _cuts(thresholds: list[Any]) -> str:
+    if len(thresholds) > MOST_CUTS:
+        return f"{len(thresholds)} cuts"
+    return ", ".join(cut if type(cut) is str else f"{cut:.12g}" for cut in thresholds)
 
 
 def _classes(labels: dict[str, int]) -> str:
@@ -85,18 +153,15 @@ def draw(report: dict[str, Any], path: Path) -> None:
     features = report["features"][:MOST_DRAWN]
     places = range(len(features))
     with chart(path, 1.3 + 0.3 * len(features)) as axes:
-        axes.barh(places, [f["gain"] or 0 for f in features], color=GREY, label="gain")
-        adjusted = [max(0, f["adjusted_gain"] or 0) for f in features]
-        axes.barh(places, adjusted, height=0.5, color=BLUE, label="adjusted for chance")
-        names = [
-            printable(f["feature"], 40) + " (too many values)" * (f["gain"] is None)
-            for f in features
-        ]
+        colours = [BLUE if f["beats_chance"] is True else GREY for f in features]
+        axes.barh(places, _lengths(report)[:MOST_DRAWN], color=colours)
+        marks = {None: " (not scored)", IF_INDEPENDENT: f" ({IF_INDEPENDENT})"}
+        names = [printable(f["feature"], 40) + marks.get(f["beats_chance"], "") for f in features]
         axes.set_yticks(places, names)
         axes.set_ylim(len(features) - 0.5, -0.5)
         axes.set_xlim(left=0)
-        axes.set_xlabel(f"bits, of the target's {report['entropy']:.3f}")
+        score, bits = report["by"].replace("_", " "), report["entropy"]
+        axes.set_xlabel(f"{score}; blue beats chance. The target has {bits:.3f} bits")
         axes.set_title(
             f"What each column tells about {printable(report['target'], 40)}", loc="left"
         )
-        axes.figure.legend(loc="outside lower right", ncols=2, frameon=False)
