@@ -155,6 +155,12 @@ def test_runs_of_zeros_are_allowed_for():
         assert ranker.check_split().should_split == independent
 
 
+def test_a_frame_of_no_columns_still_counts_its_labels():
+    ranker = sg.FeatureRanker()
+    ranker.update_many({}, pa.array(["a", None] * 200))
+    assert (ranker.label_counts, ranker.skipped) == ({"a": 200}, 200)
+
+
 def test_a_misspelt_nominal_name_is_refused():
     with pytest.raises(ValueError, match=r"'zipcode'.*'zip'"):
         sg.FeatureRanker(["zipcode"]).update_many(pd.DataFrame({"zip": [1, 2]}), "ab")

@@ -150,8 +150,16 @@ class ArrowColumn(GroupedColumn):
         if not is_categorical(native):
             return super().missing()
         # The dictionary itself may hold a null or a NaN.
-        parts = [c.dictionary.is_null(nan_is_null=True).take(c.indices) for c in native.chunks]
-        return np.concatenate([np.asarray(part.fill_null(True), dtype=bool) for part in parts])
+        parts = []
+        for chunk in native.chunks:
+            nulls = chunk.dictionary.is_null(nan_is_null=True)
+            part = (
+                nulls.take(chunk.indices).fill_null(True)
+                if nulls.true_count
+                else chunk.indices.is_null()
+            )
+            parts.append(np.asarray(part, dtype=bool))
+        return np.concatenate(parts)
 
     def _codes(self) -> Array:
         encoded = self.values.to_native().dictionary_encode().unify_dictionaries()

@@ -1,6 +1,6 @@
 """Many features against one label: which tells most, and whether that is enough to split."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +14,7 @@ if not cython.compiled:
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._columns.column import Frame
-from streamgain._columns.read import read_frame
+from streamgain._columns.read import read_column, read_frame
 from streamgain._counts.counts import Steps
 from streamgain._scalars import checked_count, shown
 from streamgain._scores.candidates import Bounds, Candidates
@@ -139,7 +139,8 @@ class FeatureRanker(Tracker):
         if isinstance(rows, Frame) and len(rows):
             rows.check_has(self._unseen_nominal())
         if type(rows) is Frame and not rows.columns:  # it has no length of its own
-            y = list(y)
+            column = read_column("y", y)
+            y = list(column) if isinstance(column, Iterator) else column
             rows = [{}] * len(y)
         self._update_many({"frame": rows, "y": y}, w, t)
 

@@ -77,8 +77,10 @@ def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list
 
 def _fill(source: Source, target: Cells, columns: list[Cells], scoring: Scoring) -> FeatureRanker:
     ranker = FeatureRanker(max_categories=MAX_VALUES, independent=scoring.independent)
-    with progress("rows") as show, closing(_read_ahead(_frames(source, target, columns))) as frames:
-        for frame in frames:
+    every = [target, *columns]
+    batches = source.batches([c.name for c in every], {c.name for c in every if c.nominal})
+    with progress("rows") as show, closing(_read_ahead(batches)) as ahead:
+        for frame in _frames(ahead, target, columns):
             ranker.update_many(frame, frame.pop(target.name))
             show(int(ranker.n) + ranker.skipped, source.share_done())
     if target.has_own_name() and all(cells.problem or cells.has_own_name() for cells in columns):
@@ -93,12 +95,10 @@ def _fill(source: Source, target: Cells, columns: list[Cells], scoring: Scoring)
     return ranker
 
 
-def _frames(source: Source, target: Cells, columns: list[Cells]) -> Iterator[Batch]:
+def _frames(batches: Iterator[Batch], target: Cells, columns: list[Cells]) -> Iterator[Batch]:
     """A column with a problem drops out; in the target, one stops the run."""
-    every = [target, *columns]
-    as_text = {cells.name for cells in every if cells.nominal}
     all_values = 0
-    for batch in source.batches([cells.name for cells in every], as_text):
+    for batch in batches:
         frame = {target.name: target.convert(batch[target.name])}
         for cells in (cells for cells in columns if not cells.problem):
             with cells.noting_problems():
@@ -113,10 +113,10 @@ def _frames(source: Source, target: Cells, columns: list[Cells]) -> Iterator[Bat
         yield frame
 
 
-def _read_ahead(frames: Iterator[Batch]) -> Any:
-    """Read the next batch on another core while this one is counted."""
+def _read_ahead(batches: Iterator[Batch]) -> Any:
+    """Read the next batch on another core while this one is converted and counted."""
     with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, frames, None)
-        while (frame := coming.result()) is not None:
-            coming = pool.submit(next, frames, None)
-            yield frame
+        coming = pool.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = pool.submit(next, batches, None)
+            yield batch

@@ -125,6 +125,8 @@ class Arff(Delimited):
             header.append(line.strip() + "\n")
             if line.strip().lower() == "@data":
                 break
+        else:
+            raise UserError(f"{options.file} has no @data line")
         kinds = [line for line in header if line.lower().startswith("@attribute")]
         check_width(len(kinds))
         # A row lacks its missing values, so a made-up first one gives all the names.
@@ -133,7 +135,7 @@ class Arff(Delimited):
         try:
             self.names = list(next(rows))
             self.nominal = {n for n, kind in zip(self.names, kinds, strict=True) if "{" in kind}
-        except (OSError, ValueError, RuntimeError, StopIteration, NotImplementedError) as error:
+        except (OSError, ValueError, RuntimeError) as error:
             raise UserError(
                 f"cannot read the ARFF header, up to line {self.line}: {error}"
             ) from None

@@ -117,7 +117,7 @@ def print_table(report: dict[str, Any]) -> None:
     target, classes = printable(report["target"]), _classes(report["labels"])
     if report["bin_edges"]:
         bins = len(report["bin_edges"]) + 1
-        classes = f"continuous, so binned: cut into {bins} bins of equal size"
+        classes = f"binned: cut into {bins} bins of equal size; --nominal keeps its values"
     print(f"entropy of {target}: {report['entropy']:.4f} bits ({classes})\n")
     console.print(table)
     order = by.replace("_", " ")
