@@ -117,6 +117,8 @@ class SelectByGain(river_base.Transformer):
     rank_every
         The most rows between two rankings. A young stream is ranked more often: each time it
         has grown by an eighth.
+    max_cuts
+        As for `FeatureRanker.ranking`.
 
     Attributes
     ----------
@@ -134,6 +136,8 @@ class SelectByGain(river_base.Transformer):
     {'size': 3}
     """
 
+    max_cuts: int | None = None  # a pickle of format 1 has none
+
     def __init__(
         self,
         k: int = 10,
@@ -143,6 +147,7 @@ class SelectByGain(river_base.Transformer):
         window: int | timedelta | None = None,
         half_life: float | timedelta | None = None,
         rank_every: int = 500,
+        max_cuts: int | None = None,
     ) -> None:
         self.k = checked_count("k", k, 1)
         self.nominal = nominal
@@ -151,6 +156,7 @@ class SelectByGain(river_base.Transformer):
         self.window = window
         self.half_life = half_life
         self.rank_every = checked_count("rank_every", rank_every, 1)
+        self.max_cuts = None if max_cuts is None else checked_count("max_cuts", max_cuts, 1)
         # Adjusted gain takes no account of the rows' order.
         self.ranker = FeatureRanker(nominal, max_bins, max_categories, window, half_life, True)
         self.selected: list[Any] = []
@@ -171,7 +177,8 @@ class SelectByGain(river_base.Transformer):
         self.ranker.update(x, y, w, t)
         self._rows += 1
         if self._rows >= self._next_ranking:
-            self.selected = [score.feature for score in self.ranker.ranking()[: self.k]]
+            ranking = self.ranker.ranking(max_cuts=self.max_cuts)
+            self.selected = [score.feature for score in ranking[: self.k]]
             self._next_ranking = self._rows + min(self._rows // 8 + 1, self.rank_every)
 
     def transform_one(self, x: dict[Any, Any]) -> dict[Any, Any]:

@@ -14,6 +14,7 @@ def run(*arguments, stdin=b"", **options):
     )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert "Traceback" not in result.stderr
+    assert "Warning" not in result.stderr
     return result
 
 

@@ -131,6 +131,9 @@ UNSCORED = {
         ["--date-format '%d/%m/%Y' or"],
     ),
     "mixed dates": (column_of(["31/01/2026", "Feb 1 2026"]), ["spelling", "--date-format"]),
+    "year or day first": (column_of(["20-01-05", "20-01-30"]), ["'%y-%m-%d'"]),
+    "a time zone by name": (column_of(["2026-02-28 10:00:00 EST"]), ["spelling"]),
+    "a stray among times": (column_of(["9:00", "9:30", "soon"]), ["'soon' in data row 3"]),
     "no such day": (column_of(["2026-02-28", "2026-02-30"]), ["'2026-02-30' in data row 2"]),
     "too many values": (column_of(f"u{i}" for i in range(100_001)), ["over 100,000 values"]),
 }
@@ -165,6 +168,16 @@ REFUSED = {
     "a changed byte in a gzip file": (
         gzip.compress(LONG.encode(), 0).replace(b"sun,0.5,yes", b"sun,0.5,yet", 1),
         ["cannot read"],
+    ),
+    "cut in a quote": (text() + 'sun,1,"ye', ["line 44 has a quote"]),
+    "half an array": ('[{"x": 1, "play": 1},\n', ["cut short"]),
+    "a changed byte in a Parquet file": (
+        FRAME.to_parquet(compression=None, write_page_checksum=True).replace(b"rain", b"raim", 1),
+        ["checksum"],
+    ),
+    "an undeclared ARFF value": (
+        "@relation r\n@attribute x real\n@attribute play {a,b}\n@data\n1,zz\n",
+        ["line 5 has 'zz'"],
     ),
     "half a gzip file": (gzip.compress(LONG.encode(), 0)[:2_000_000], ["cannot read"]),
     "a stray price": ("x,play\n" + "".join(f"1,{i}.5\n" for i in range(99)) + "1,ask\n", ["'ask'"]),

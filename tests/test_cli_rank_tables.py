@@ -40,6 +40,9 @@ def test_a_price_is_binned_and_the_output_says_so(tmp_path, price, suffix):
 def test_many_classes_stay_classes_if_they_are_large_or_named(tmp_path):
     large, named = csv(x=0, play=np.arange(2000) % 100), csv(x=0, play=ROW + 0.5)
     assert len(ranked(tmp_path / "a.csv", large)["labels"]) == 100
+    assert (
+        len(ranked(tmp_path / "a.csv", large.replace("\n", "A\n"), target="playA")["labels"]) == 100
+    )
     assert len(ranked(tmp_path / "a.csv", named, "--nominal", "play")["labels"]) == 200
 
 
@@ -65,6 +68,7 @@ DAYS = [datetime(2026, 1, 1) + timedelta(days=i) for i in range(200)]
             for form in ("%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%b %d, %Y", "%Y/%m/%d")
         ],
         ("%Y-%m-%d %H:%M:%S.%f", "2026-04-10T12:00:00"),
+        ("%Y-%m-%d %I:%M:%S %p", "2026-04-10T12:00:00"),
         ("%d/%m/%Y %H:%M", "2026-04-10T12:00:00"),
         ("%Y-%m-%dT%H:%M:%S+02:00", "2026-04-10T10:00:00+00:00"),
     ],
@@ -77,6 +81,16 @@ def test_dates_get_a_threshold(tmp_path, form, threshold):
         pytest.approx(1),
         threshold,
     )
+
+
+def test_a_target_of_dates_is_binned(tmp_path):
+    report = ranked(tmp_path / "a.csv", csv(x=ROW, play=DAYS))
+    assert (report["bin_edges"][0], report["labels"]["<= 2026-01-20"]) == ("2026-01-20", 20)
+
+
+def test_a_target_that_cannot_be_explained_gets_a_note(tmp_path):
+    assert "only one value" in rank(tmp_path / "a.csv", csv(x=ROW, play=1)).stderr
+    assert "group its values" in rank(tmp_path / "a.csv", csv(x=1, play=ROW[:40] + 0.5)).stderr
 
 
 def test_the_option_settles_a_date(tmp_path):

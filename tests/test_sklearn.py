@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -66,18 +67,29 @@ def test_a_sparse_matrix_stays_sparse():
 def test_a_continuous_target_is_binned_and_it_says_so(scale):
     frame = pd.DataFrame(table()[0])
     y = (frame.dose * scale).astype(type(scale))
-    with pytest.warns(UserWarning, match="10 bins of equal size"):
+    with pytest.warns(UserWarning, match="bins of equal size"):
         select = SelectByGain(k=1).fit(frame, y)
     assert list(select.get_feature_names_out()) == ["dose"]
     assert np.bincount(select.bin_edges_.searchsorted(y)) == pytest.approx([60] * 10, abs=3)
     assert select.partial_fit(frame, y * 2).ranker_.label_counts.keys() == set(range(10))
 
 
+@pytest.mark.parametrize("kind", [float, int])
+def test_small_batches_find_that_the_target_is_continuous(kind):
+    X = np.random.default_rng(1).normal(size=(2400, 6))
+    y, select = (1000 * (X[:, 1] + X[:, 4])).astype(kind), SelectByGain(k=2)
+    batches = np.arange(2400).reshape(-1, 40)
+    with pytest.warns(UserWarning, match="continuous") as warned:
+        [select.partial_fit(X[rows], y[rows]) for rows in batches]
+    assert (len(warned), len(select.bin_edges_), select.ranker_.n) == (1, 9, 2400)
+    assert list(select.get_support(indices=True)) == [1, 4]
+
+
 def test_a_target_that_is_mostly_one_value_still_gets_bins():
     y = np.append(np.zeros(1900), np.arange(100) + 0.5)
     for sign in (1, -1):
-        with pytest.warns(UserWarning, match="2 bins"):
-            SelectByGain().fit(y[:, None], sign * y)
+        with pytest.warns(UserWarning, match="bins"):
+            assert len(SelectByGain().fit(y[:, None], sign * y).bin_edges_) == 1
 
 
 def test_classes_are_kept_when_they_are_large_or_named():
@@ -88,6 +100,18 @@ def test_classes_are_kept_when_they_are_large_or_named():
         (SelectByGain(), (y + 0.5).astype("category")),
     ]:
         assert len(select.fit(x, target).ranker_.label_counts) == 100
+
+
+def test_a_refusal_leaves_no_half_made_fit():
+    X, y = np.eye(4), [0, 1, 0, 1]
+    select = SelectByGain().fit(pd.DataFrame(X, columns=[1, 2, 3, 4]), y)
+    with pytest.raises(ValueError, match="sparse"):
+        select.partial_fit(sparse.csr_array(X), y)
+    assert select.ranker_.n == 4
+    with pytest.raises(ValueError, match="length"):
+        select.fit(X[:, :2], y[:3])
+    with pytest.raises(NotFittedError):
+        select.transform(X[:, :2])
 
 
 def test_a_misspelt_nominal_name_is_refused():

@@ -10,7 +10,7 @@ cdef class FeatureRanker(Tracker):
     cdef object _bounds
 
     @cython.locals(counts=FeatureCounts)
-    cdef list _unseen_nominal(self)
+    cdef bint _is_new(self) except -1
     @cython.locals(counts=FeatureCounts)
     cdef dict _content(self)
     @cython.locals(counts=FeatureCounts)

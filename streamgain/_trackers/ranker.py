@@ -136,17 +136,17 @@ class FeatureRanker(Tracker):
         SciPy sparse matrix, whose features are named 0, 1, ...
         """
         rows = read_frame(frame)
-        if isinstance(rows, Frame) and len(rows):
-            rows.check_has(self._unseen_nominal())
+        if isinstance(rows, Frame) and len(rows) and self._is_new():
+            rows.check_has(self._settings["nominal"] or [])
         if type(rows) is Frame and not rows.columns:  # it has no length of its own
             column = read_column("y", y)
             y = list(column) if isinstance(column, Iterator) else column
             rows = [{}] * len(y)
         self._update_many({"frame": rows, "y": y}, w, t)
 
-    def _unseen_nominal(self) -> list[Any]:
+    def _is_new(self) -> bool:
         counts: Any = self._history.counts
-        return [name for name in counts.nominal if name not in counts.features]
+        return not counts.ever
 
     def ranking(
         self, by: Score = "adjusted_gain", max_cuts: int | None = None

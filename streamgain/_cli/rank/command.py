@@ -59,15 +59,15 @@ def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list
     if not names:
         raise UserError(f"there is no column to rank besides {name!r}")
     nominal = asked | source.nominal
-    surveyed, must_survey, edges = name in nominal, False, None
+    surveyed, must_survey, bins = name in nominal, False, None
     while True:
         try:
             if must_survey and not surveyed:
-                edges, surveyed = survey(source, name), True
+                bins, surveyed = survey(source, name), True
             target = (
                 Classes(name, options, name in nominal, surveyed)
-                if edges is None
-                else Bins(name, options, edges)
+                if bins is None
+                else Bins(source, name, *bins)
             )
             columns = [Cells(other, options, other in nominal, source.is_typed) for other in names]
             return _fill(source, target, columns, scoring), target, columns

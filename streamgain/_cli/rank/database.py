@@ -3,7 +3,7 @@
 import glob
 import re
 from codecs import BOM_UTF8
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +23,7 @@ from streamgain._cli.rank.source import (
     is_gzipped,
     lines_of,
     starts_with,
+    tail_of,
 )
 from streamgain._cli.text import UserError, note
 
@@ -119,6 +120,11 @@ class Parquet(Database):
         )
         self._find_fields(self.table)
         with self._explained():
+            for file in files:  # DuckDB does not check the pages' sums
+                pages = pa.parquet.ParquetFile(
+                    file, page_checksum_verification=True, pre_buffer=False
+                )
+                deque(pages.iter_batches(), maxlen=0)
             written = pa.parquet.read_schema(files[0]).pandas_metadata or {"columns": []}
         categorical = [
             c["field_name"] for c in written["columns"] if c["pandas_type"] == "categorical"
@@ -141,6 +147,10 @@ class Json(Database):
             with (scratch / "json").open("w", encoding="utf-8") as copy:
                 copy.writelines(lines_of(path, options.encoding))
             path = scratch / "json"
+        if tail_of(path).endswith(b",") or (
+            starts_with(path, b"[") and not tail_of(path).endswith(b"]")
+        ):
+            raise UserError(f"{options.file} ends before its array does: it has been cut short")
         self.parameters["path"] = _pattern(path)
         common = "$path, compression = 'none', hive_partitioning = false, records = true"
         # Every line is searched for keys, since one may first appear anywhere.
@@ -185,7 +195,7 @@ def _data_files(folder: Path) -> list[Path]:
     if not parquet:
         raise UserError(f"{folder} is a folder with no Parquet file in it")
     if others := sorted(set(files) - set(parquet)):
-        note(f"left out {others[0]}, which is not Parquet, and {len(others) - 1} more such files")
+        note(f"left out what is not Parquet: {', '.join(file.name for file in others[:5])}")
     return parquet
 
 

@@ -7,32 +7,29 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from streamgain._cli.text import UserError
+
+OFFSET = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
+CLOCK = r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
+ISO = rf"\d{{4}}-\d\d?-\d\d?([T ]{CLOCK}({OFFSET})?)?"
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-ISO = re.compile(r"\d{4}-\d\d?-\d\d?([T ]\d\d?:\d\d.*)?")
-HAS_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$")
-TIME_OF_DAY = re.compile(r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?")
-YEAR_AND_MONTH = re.compile(r"\d{4}-(0[1-9]|1[0-2])")
-LOOKS_LIKE_A_DATE = re.compile(
-    rf"""(?ix) ([a-z]{{3,9}},?\ )?
+LOOKS_LIKE_A_DATE = rf"""(?ix) ([a-z]{{3,9}},?\ )?
     ( \d{{4}}([-/.])\d\d?\3\d\d? | \d\d?([-/.])\d\d?\4\d{{4}} | \d\d?([-/])\d\d?\5\d\d
     | \d\d\.\d\d\.\d\d | \d\d?(st|nd|rd|th|\.)?[-/\ ]{MONTH}[-/,\ ]+\d{{2,4}}
-    | {MONTH}\ \d\d?(st|nd|rd|th)?,?\ \d{{4}} ) ([T:,\ ]+\d\d?:\d\d.*)?"""
-)
+    | {MONTH}\ +(\d\d?(st|nd|rd|th)?,?\ )?\d{{4}} | {MONTH}\ +\d\d?(?=\ \d\d:)
+    | (19|20)\d\d-(0[1-9]|1[0-2]) | (0?[1-9]|1[0-2])/(19|20)\d\d
+    ) ([T:,\ ]+\d\d?:\d\d.*)? | \d\d?:\d\d(:\d\d)?\ ?[ap]m"""
 DAYS = [
-    *(
-        mark.join(order)
-        for mark in "/.-"
-        for year in ("%Y", "%y")
-        for order in [("%d", "%m", year), ("%m", "%d", year)]
-    ),
-    *("%Y/%m/%d", "%Y.%m.%d", "%d-%b-%Y", "%d-%b-%y"),
-    *(
-        form.replace("%b", month)
-        for form in ("%d %b %Y", "%b %d, %Y", "%b %d %Y")
-        for month in ("%b", "%B")
-    ),
+    *(f"%{a}{mark}%{b}{mark}%{y}" for a, b in ("dm", "md") for mark in "/.-" for y in "Yy"),
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%y-%m-%d", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
 ]
 TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+FORMS = [
+    *(day + clock for day, clock in product(DAYS, TIMES)),
+    *("%Y-%m", "%m/%Y", "%b %Y", "%B %Y", "%I:%M %p", "%I:%M:%S %p"),
+]
+EARLIEST = -1.5e16  # about the year 1500; DuckDB takes any digits for a year
 
 
 class Spelling(NamedTuple):
@@ -43,57 +40,67 @@ class Spelling(NamedTuple):
 
     def micros(self, texts: Any) -> Any:
         """As floats, with a null for each text that does not fit."""
-        from streamgain._cli.rank.database import connect
-
         if self.form is not None:
-            parsed, parameters = "try_strptime(text, $form)", {"form": self.form}
-        else:
-            zoned = getattr(self.example, "tzinfo", None) is not None
-            kind = "TIME" if type(self.example) is time else "TIMESTAMPTZ" if zoned else "TIMESTAMP"
-            parsed, parameters = f"try_cast(text AS {kind})", {}
-        with connect() as database:
-            database.execute("SET TimeZone = 'UTC'").register("texts", pa.table({"text": texts}))
-            query: Any = database.execute(
-                f"SELECT epoch_us({parsed})::DOUBLE FROM texts", parameters
-            )
-            return query.to_arrow_table()[0].combine_chunks()
+            return _parsed(texts, [self.form])[0]
+        zoned = getattr(self.example, "tzinfo", None) is not None
+        kind = "TIME" if type(self.example) is time else "TIMESTAMPTZ" if zoned else "TIMESTAMP"
+        # The cast alone would pass over an ending such as PM.
+        fitting = "CASE WHEN regexp_full_match(text, $1) THEN text END"
+        return _micros(
+            texts, [f"try_cast({fitting} AS {kind})"], [CLOCK if kind == "TIME" else ISO]
+        )[0]
 
 
 def spellings_of(sample: list[str], wanted: str | None) -> list[Spelling] | None:
     """Those that fit and differ in meaning; None if these are not dates or times at all."""
-    if wanted is not None and _parsed(sample, wanted):
-        return [_spelling(wanted)]
+    if wanted is not None and (spellings := _fitting(sample, [wanted])):
+        return spellings
     if _mostly(ISO, sample):
-        zone = UTC if any(map(HAS_OFFSET.search, sample)) else None
+        zone = UTC if any(re.search(f":.*{OFFSET}$", text) for text in sample) else None
         timed = any(":" in text for text in sample)
         return [Spelling(datetime(1970, 1, 1, tzinfo=zone) if timed else date.min, None)]
-    if all(map(TIME_OF_DAY.fullmatch, sample)):
+    if _mostly(CLOCK, sample):
         return [Spelling(time(), None)]
-    if all(map(YEAR_AND_MONTH.fullmatch, sample)):
-        return [_spelling("%Y-%m")]
-    if not _mostly(LOOKS_LIKE_A_DATE, sample):
-        return None
-    forms = (day + clock for day, clock in product(DAYS, TIMES))
-    meanings = {moments: form for form in forms if (moments := _parsed(sample, form))}
-    return list(map(_spelling, meanings.values()))
+    return _fitting(sample, FORMS) if _mostly(LOOKS_LIKE_A_DATE, sample) else None
 
 
-def _mostly(pattern: re.Pattern[str], sample: list[str]) -> bool:
-    return 2 * sum(map(bool, map(pattern.fullmatch, sample))) > len(sample)
+def _mostly(pattern: str, sample: list[str]) -> bool:
+    return 2 * sum(map(bool, map(re.compile(pattern).fullmatch, sample))) > len(sample)
 
 
-def _parsed(sample: list[str], form: str) -> tuple[datetime, ...]:
-    try:
-        return tuple(datetime.strptime(text, form) for text in sample)
-    except (ValueError, re.error):
-        return ()
+def _fitting(sample: list[str], forms: list[str]) -> list[Spelling]:
+    meanings = {}
+    for form, micros in zip(forms, _parsed(pa.array(sample), forms), strict=True):
+        if not micros.null_count and min(moments := micros.to_pylist()) > EARLIEST:
+            example: Any = datetime(1970, 1, 1, tzinfo=UTC if "%z" in form else None)
+            if not re.search("%[HI]", form):
+                example = date.min
+            elif not re.search("%[dYy]", form):
+                example = time()
+            meanings[tuple(moments)] = Spelling(example, form)
+    return list(meanings.values())
 
 
-def _spelling(form: str) -> Spelling:
-    timed = re.search("%[HI]", form)
-    return Spelling(
-        datetime(1970, 1, 1, tzinfo=UTC if "%z" in form else None) if timed else date.min, form
-    )
+def _parsed(texts: Any, forms: list[str]) -> list[Any]:
+    return _micros(texts, [f"try_strptime(text, ${at + 1})" for at in range(len(forms))], forms)
+
+
+def _micros(texts: Any, moments: list[str], parameters: list[str]) -> list[Any]:
+    """A column for each expression."""
+    import duckdb
+
+    from streamgain._cli.rank.database import connect
+
+    selected = ", ".join(f"epoch_us({moment})::DOUBLE" for moment in moments)
+    with connect() as database:
+        database.execute("SET TimeZone = 'UTC'").register("texts", pa.table({"text": texts}))
+        try:
+            table = database.sql(
+                f"SELECT {selected} FROM texts", params=parameters
+            ).to_arrow_table()
+        except duckdb.InvalidInputException as error:
+            raise UserError(f"--date-format: {str(error).splitlines()[0]}") from None
+        return [column.combine_chunks() for column in table.columns]
 
 
 def typed_micros(column: Any) -> tuple[Any, Any]:

@@ -23,6 +23,7 @@ from streamgain._cli.rank.source import (
     check_width,
     is_gzipped,
     lines_of,
+    tail_of,
 )
 from streamgain._cli.text import UserError, note
 
@@ -99,7 +100,8 @@ class Csv(Delimited):
         self.delimiter, self.skip = layout.dialect.delimiter, layout.lines_before_data
         self.width = layout.width
         spaced_quote = re.search(f'{re.escape(self.delimiter)} +"', "".join(head))
-        if options.encoding or spaced_quote or not layout.dialect.is_plain():
+        is_odd = spaced_quote or not layout.dialect.is_plain() or _may_end_in_a_quote(path)
+        if options.encoding or is_odd:
             self._use_copy(self._checked_rows())
 
     def _checked_rows(self) -> Iterator[list[str]]:
@@ -134,23 +136,39 @@ class Arff(Delimited):
         rows: Any = (row for row, _ in iter_arff(arff))
         try:
             self.names = list(next(rows))
-            self.nominal = {n for n, kind in zip(self.names, kinds, strict=True) if "{" in kind}
+            declared = dict(
+                zip(self.names, (kind.partition("{")[2] for kind in kinds), strict=True)
+            )
         except (OSError, ValueError, RuntimeError) as error:
             raise UserError(
                 f"cannot read the ARFF header, up to line {self.line}: {error}"
             ) from None
+        self.nominal = {name for name, values in declared.items() if values}
         try:
-            self._use_copy(map(row.get, self.names) for row in rows)
+            self._use_copy(self._cells(row, declared) for row in rows)
         except ValueError:
             raise UserError(
                 f"line {self.line} is not a value for each of the {len(kinds)} attributes; "
                 "mend it, or if the rows are sparse save them in full"
             ) from None
 
+    def _cells(self, row: dict[str, Any], declared: dict[str, str]) -> list[Any]:
+        for name in self.nominal:
+            if row.get(name, "") not in declared[name] and "\\" not in declared[name]:
+                raise UserError(
+                    f"line {self.line} has {row[name]!r}, which is no value of {name!r}"
+                )
+        return list(map(row.get, self.names))
+
     def _counted(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
             self.line += 1
             yield line
+
+
+def _may_end_in_a_quote(path: Path) -> bool:
+    """As a file does that was cut short. A gzip file has its own check."""
+    return not is_gzipped(path) and tail_of(path).rpartition(b"\n")[2].count(b'"') % 2 == 1
 
 
 def _has_newline(column: Any) -> bool:

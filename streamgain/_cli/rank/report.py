@@ -33,14 +33,13 @@ def summarise(
     for feature in features[len(shown) :]:
         if "problem" in feature:
             note(feature["problem"])
+    edges = target.edges.tolist() if isinstance(target, Bins) else []
     labels = Counter(ranker.label_counts).most_common()
     return {
         "rows": int(ranker.n) + ranker.skipped,
         "skipped": ranker.skipped,
         "target": target.name,
-        "bin_edges": list(map(_finite, target.edges.tolist()))
-        if isinstance(target, Bins)
-        else None,
+        "bin_edges": [_in_json(edge, target.example) for edge in edges] or None,
         "entropy": ranker.parent_entropy,
         "labels": {label: int(rows) for label, rows in labels},
         "by": scoring.by,
@@ -77,12 +76,9 @@ def _scored(ranker: FeatureRanker, columns: dict[str, Cells], scoring: Scoring) 
 def _in_json(threshold: float | None, example: Any) -> Any:
     if threshold is None:
         return None
-    return _finite(threshold) if example is None else like(example, threshold).isoformat()
-
-
-def _finite(number: float) -> float:
-    """JSON has no minus infinity."""
-    return max(number, -sys.float_info.max)
+    if example is None:
+        return max(threshold, -sys.float_info.max)  # JSON has no minus infinity
+    return like(example, threshold).isoformat()
 
 
 def print_table(report: dict[str, Any]) -> None:
@@ -117,7 +113,7 @@ def print_table(report: dict[str, Any]) -> None:
     target, classes = printable(report["target"]), _classes(report["labels"])
     if report["bin_edges"]:
         bins = len(report["bin_edges"]) + 1
-        classes = f"binned: cut into {bins} bins of equal size; --nominal keeps its values"
+        classes = f"binned: cut into {bins} bins of equal size, ties aside; see --nominal"
     print(f"entropy of {target}: {report['entropy']:.4f} bits ({classes})\n")
     console.print(table)
     order = by.replace("_", " ")

@@ -47,6 +47,12 @@ def starts_with(path: Path, magic: bytes) -> bool:
         return file.read(len(magic)) == magic
 
 
+def tail_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - MAX_LINE))
+        return file.read().rstrip()
+
+
 def is_gzipped(path: Path) -> bool:
     return starts_with(path, b"\x1f\x8b")
 

@@ -1,7 +1,6 @@
 """The target's column as classes, or if it is a quantity as bins."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -9,12 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from streamgain._cli.rank.cells import MISSING_NUMBERS, Cells
+from streamgain._cli.rank.cells import MISSING_NUMBERS, Cells, ColumnProblem
 from streamgain._cli.rank.options import RankOptions
 from streamgain._cli.rank.source import Source, StartAgain
 from streamgain._cli.text import UserError, note
 from streamgain._scalars import MOST_FRACTIONS
-from streamgain._targets import bin_edges, needs_bins
+from streamgain._targets import CLASS_ROWS, bin_edges, needs_bins
+from streamgain._temporal import like
 
 MAX_CLASSES = 10_000
 MOST_SAMPLED = 2_000_000  # values, for the edges of the bins
@@ -58,6 +58,13 @@ class Classes(Cells):
         super()._check_values()
 
     def finish(self) -> None:
+        if len(self.values) == 1:
+            note(f"{self.name!r} has only one value, so no column can tell anything about it")
+        elif 10 < len(self.values) > self.rows / 3 and not self.as_typed:
+            note(
+                f"each of the {len(self.values):,} values of {self.name!r} is a class, in only "
+                f"{self.rows:,} rows, so the scores mean little: group its values first"
+            )
         if self.missing:
             written = " and ".join(map(repr, sorted(self.missing)))
             way_out = f"if it is a class, list {self.name!r} in --nominal"
@@ -65,10 +72,10 @@ class Classes(Cells):
 
 
 class Bins(Cells):
-    def __init__(self, name: str, options: RankOptions, edges: Any) -> None:
-        super().__init__(name, options, nominal=False)
-        self.numeric, self.edges = True, edges
-        ends = [re.sub(r"\.0$", "", repr(edge)) for edge in edges.tolist()]
+    def __init__(self, source: Source, name: str, edges: Any, example: Any) -> None:
+        super().__init__(name, source.options, nominal=False, is_text=source.is_typed)
+        self.edges, self.example = edges, example
+        ends = [re.sub(r"\.0$", "", str(like(example, edge))) for edge in edges.tolist()]
         between = [f"({low}, {high}]" for low, high in pairwise(ends)]
         self.labels = pa.array([f"<= {ends[0]}", *between, f"> {ends[-1]}"])
 
@@ -78,24 +85,26 @@ class Bins(Cells):
         return pa.DictionaryArray.from_arrays(codes, self.labels)
 
 
-def survey(source: Source, name: str) -> Any:
-    """Read the target alone, and return the edges of its bins, or None if it holds classes."""
+def survey(source: Source, name: str) -> tuple[Any, Any] | None:
+    """Read the target alone. Unless it holds classes, return its bins' edges and its `example`."""
+    cells = Cells(name, source.options, nominal=False, is_text=source.is_typed)
     distinct, sample, rows, stride = np.zeros(0), np.zeros(0), 0, 1
-    for numbers in _numbers(source, name):
+    for batch in source.batches([name], set()):
+        try:
+            column = cells.convert(batch[name])
+        except ColumnProblem:  # large classes may have any names
+            if len(batch[name]) >= CLASS_ROWS * len(batch[name].unique()):
+                return None
+            raise
+        if not pa.types.is_floating(column.type):
+            return None
+        numbers = column.to_numpy(zero_copy_only=False)
+        numbers = np.sort(numbers[~np.isnan(numbers)])
         if len(distinct) <= MAX_CLASSES:
             distinct = np.union1d(distinct, numbers)
         rows += len(numbers)
-        sample = np.append(sample, np.sort(numbers)[stride // 2 :: stride])
+        sample = np.append(sample, numbers[stride // 2 :: stride])
         if len(sample) > MOST_SAMPLED:
             sample, stride = np.sort(sample)[::2], 2 * stride
-    return bin_edges(sample) if len(distinct) > MAX_CLASSES or needs_bins(distinct, rows) else None
-
-
-def _numbers(source: Source, name: str) -> Iterator[Any]:
-    cells = Cells(name, source.options, nominal=False, is_text=source.is_typed)
-    for batch in source.batches([name], set()):
-        column = cells.convert(batch[name])
-        if not pa.types.is_floating(column.type) or cells.example is not None:
-            return
-        numbers = column.to_numpy(zero_copy_only=False)
-        yield numbers[~np.isnan(numbers)]
+    is_quantity = len(distinct) > MAX_CLASSES or needs_bins(distinct, rows)
+    return (bin_edges(sample), cells.example) if is_quantity else None
