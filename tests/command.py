@@ -18,6 +18,12 @@ def run(*arguments, stdin=b"", **options):
     return result
 
 
+def events(*arguments, **options):
+    result = run("watch", *arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
 def rank(path, content, *options, target="play"):
     if content is not None:
         path.write_bytes(content.encode() if isinstance(content, str) else content)

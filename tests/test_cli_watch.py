@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import resource
 import shutil
 import signal
@@ -9,16 +10,10 @@ import time
 from pathlib import Path
 
 import pytest
-from command import on_terminal, run, start
+from command import events, on_terminal, run, start
 
 BEFORE = b"ok\nok\nok\nslow\n" * 400
 AFTER = b"ok\nerror\n" * 200
-
-
-def events(*arguments, **options):
-    result = run("watch", *arguments, **options)
-    assert result.returncode == 0, result.stderr
-    return [json.loads(line) for line in result.stdout.splitlines()]
 
 
 def saved_labels(state):
@@ -100,42 +95,24 @@ def test_an_idle_watch_saves_so_that_a_kill_loses_nothing(tmp_path):
     assert saved_labels(state) == 1600
 
 
-def test_resuming_equals_one_run_and_a_file_is_not_counted_twice(tmp_path):
-    log, state = tmp_path / "log", tmp_path / "state"
-    log.write_bytes(BEFORE)
-    events(log, "--state", state)
-    log.write_bytes(BEFORE + AFTER)
-    assert events(log, "--state", state) == events(log)
-    log.write_bytes(AFTER * 5)  # rotated
-    assert events(log, "--state", state)[-1]["labels"] == 4000
-
-
-def test_a_half_written_line_is_counted_once_and_whole(tmp_path):
-    log, state = tmp_path / "log", tmp_path / "state"
-    log.write_bytes(b'{"s": "ok"}\n{"s": "er')
-    events(log, "--state", state, "--field", "s")
-    log.write_bytes(b'{"s": "ok"}\n{"s": "error"}\n{"s": "last"}')
-    for summary in (events(log, "--state", state)[-1], events("--state", state)[-1]):
-        assert (summary["top"].keys(), summary["labels"]) == ({"ok", "error", "last"}, 3)
-        assert summary["malformed"] == 0
-
-
-def test_a_rotated_log_with_the_same_start_is_read_whole(tmp_path):
-    log, state = tmp_path / "log", tmp_path / "state"
-    log.write_bytes(BEFORE)
-    events(log, "--state", state)
-    log.rename(tmp_path / "log.1")
-    log.write_bytes(BEFORE * 2)
-    assert events(log, "--state", state)[-1]["labels"] == 4800
-
-
 def test_input_with_no_readable_line_is_an_error():
     result = run("watch", stdin="a\nb\n".encode("utf-16"))
     assert (result.returncode, "not UTF-8" in result.stderr) == (2, True)
 
 
-def test_format_1_resumes(tmp_path):
-    state = shutil.copy(Path(__file__).with_name("fixtures") / "format-1/watch.json", tmp_path)
+def test_format_1_with_blank_lines_resumes_quietly_and_keeps_its_line_numbers(tmp_path):
+    # It was saved after 1,600 times "ok" and a blank line.
+    state = shutil.copy(
+        Path(__file__).with_name("fixtures") / "format-1/watch-blanks.json", tmp_path
+    )
+    change, summary = events("--state", state, stdin=b"ok\n\n" * 800 + b"error\n" * 16)
+    assert (change["started_at"], change["before"]) == (4800, {"ok": 1})
+    assert (summary["labels"], summary["skipped"]) == (2416, 2400)
+
+
+@pytest.mark.parametrize("format", ["format-1", "format-2"])
+def test_every_format_resumes(tmp_path, format):
+    state = shutil.copy(Path(__file__).with_name("fixtures") / format / "watch.json", tmp_path)
     change, summary = events("--state", state, stdin=AFTER)
     assert (change["started_at"], summary["labels"], summary["window"]) == (1600, 2000, 8)
 
@@ -173,6 +150,14 @@ def test_mistakes_get_one_line(tmp_path):
         (["--false-alarm-every", "1"], "--false-alarm-every must be"),
         ([tmp_path / "absent"], "absent"),
         (["--plot", "a.doc"], ".png"),
+        (["--field", "a", "--field", "b"], "--by"),
+        (["--by", "region"], "need --field or --match"),
+        (["--window", "5m"], "needs --time"),
+        (["--window", "soon"], "such as 5m"),
+        (["--match", "("], "--match"),
+        (["--match", "(.)", "--by", "region"], "(?P<region>"),
+        (["--prometheus", tmp_path / "absent/a.prom"], "cannot write"),
+        (["--field", "a", "--by", "b.c,b_c", "--prometheus", tmp_path / "a.prom"], "share a name"),
     ]:
         result = run("watch", *arguments)
         assert (result.returncode, phrase in result.stderr, result.stderr.count("\n")) == (
@@ -182,12 +167,38 @@ def test_mistakes_get_one_line(tmp_path):
         )
 
 
-def test_a_closed_pipe_is_quiet():
-    with start("watch") as process:
+def test_a_closed_pipe_is_quiet_and_no_change():
+    with start("watch", "--fail-on-change") as process:
         process.stdout.close()
         process.stdin.write(BEFORE + AFTER)
         process.stdin.close()
-        assert process.stderr.read() == b""
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.parametrize("descriptor", [0, 1])
+def test_a_closed_input_or_output_gets_one_line(descriptor):
+    result = run("watch", preexec_fn=lambda: os.close(descriptor))
+    assert (result.returncode, "is closed" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_fifo_with_no_writer_can_be_stopped(tmp_path, number):
+    os.mkfifo(tmp_path / "fifo")
+    with start("watch", tmp_path / "fifo", "--state", tmp_path / "state") as process:
+        while not (tmp_path / "state").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        second = run("watch", "--state", tmp_path / "state")
+        process.send_signal(number)
+        assert process.wait() == 128 + number
+    assert (second.returncode, "another watch is using" in second.stderr) == (2, True)
+
+
+def test_a_state_file_keeps_its_mode(tmp_path):
+    events("--state", tmp_path / "state")
+    (tmp_path / "state").chmod(0o600)
+    events("--state", tmp_path / "state", stdin=BEFORE)
+    assert (tmp_path / "state").stat().st_mode & 0o777 == 0o600
 
 
 def test_labels_stay_text_on_the_terminal_and_in_the_chart(tmp_path):

@@ -1,12 +1,11 @@
 """The `streamgain` command: a thin layer with no statistics of its own."""
 
-import os
 import sys
 from importlib.util import find_spec
 
-from streamgain._cli.text import UserError, printable
+from streamgain._cli.text import UserError, discard_output, printable
 
-NEEDED = ("duckdb", "matplotlib", "pyarrow", "rich", "typer")
+NEEDED = ("duckdb", "matplotlib", "orjson", "prometheus_client", "pyarrow", "rich", "typer")
 
 
 def main() -> None:
@@ -21,6 +20,5 @@ def main() -> None:
         app(prog_name="streamgain")
     except (UserError, OSError) as error:
         print(f"streamgain: {printable(str(error))}", file=sys.stderr)
-        # If it was the output that failed, flushing it at exit would fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         sys.exit(2)

@@ -123,11 +123,28 @@ def watch(
         Argument(help="Read to its end; may be gzipped.  [default: standard input]"),
     ] = None,
     field: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="The label: a field of JSON Lines, such as a.b, or a CSV's column."
+        ),
+    ] = None,
+    match: Annotated[
         str | None,
-        Option(metavar="NAME", help="Read JSON Lines, and take this top-level field as the label."),
+        Option(metavar="REGEX", help="The label is its first group. Named groups serve as fields."),
+    ] = None,
+    by: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Watch the labels apart for each value of these fields."),
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="NAME", help="The field with ISO 8601 times or epoch seconds.")
+    ] = None,
+    reference: Annotated[
+        Path | None, Option(metavar="FILE", help="Labels as they should be, in the input's form.")
     ] = None,
     window: Annotated[
-        int | None, Option(metavar="N", help="Lines in the entropy's window.  [default: 1000]")
+        str | None,
+        Option(metavar="N", help="Labels in the entropy's window, or a time: 5m.  [default: 1000]"),
     ] = None,
     false_alarm_every: Annotated[
         int | None,
@@ -145,6 +162,9 @@ def watch(
     state: Annotated[
         Path | None, Option(metavar="FILE", help="Resume from this file, and keep it saved.")
     ] = None,
+    prometheus: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep metrics here, for the textfile collector.")
+    ] = None,
     plot: Plot = None,
     fail_on_change: Annotated[
         bool, Option("--fail-on-change", help="Exit with status 1 if this run finds a change.")
@@ -156,12 +176,16 @@ def watch(
 
     Example: tail -f app.log | streamgain watch --field status
     """
-    from streamgain._cli.watch.command import run
+    from streamgain._cli.watch.command import Outputs, run
 
     settings = {
         "window": window,
         "false_alarm_every": false_alarm_every,
         "min_shift": min_shift,
         "field": field,
+        "match": match,
+        "by": by,
+        "time": time,
     }
-    raise Exit(run(file, settings, as_json, every, state, plot, fail_on_change))
+    outputs = Outputs(as_json, every, state and state.resolve(), prometheus, plot, fail_on_change)
+    raise Exit(run(file, settings, reference, outputs))

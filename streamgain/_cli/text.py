@@ -1,5 +1,6 @@
 """What the commands say to the user."""
 
+import os
 import sys
 
 
@@ -15,3 +16,9 @@ def printable(text: str, longest: int = 2000) -> str:
 
 def note(message: str) -> None:
     print(f"streamgain: {printable(message)}", file=sys.stderr)
+
+
+def discard_output() -> None:
+    """If it was the output that failed, flushing it at exit would fail again."""
+    if sys.stdout is not None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

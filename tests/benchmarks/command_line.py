@@ -1,5 +1,6 @@
 """The command line (whole process)"""
 
+import json
 import os
 import shutil
 import subprocess
@@ -31,6 +32,22 @@ for name, column in frame.items():
         DecisionTreeClassifier(criterion="entropy", max_depth=1).fit(frame[[name]], y)
     else:
         mutual_info_score(column.factorize()[0], y)
+"""
+ADWIN = """
+import json, sys
+from datetime import datetime
+from river.drift import ADWIN
+segments = {}
+for line in open(sys.argv[1]):
+    row = json.loads(line)
+    time, label = datetime.fromisoformat(row["ts"]), row["prediction"]["label"]
+    detectors = segments.setdefault((row["model"], row["region"]), {})
+    if label not in detectors:
+        detectors[label] = ADWIN()
+    for own, detector in detectors.items():
+        detector.update(label == own)
+        if detector.drift_detected:
+            print(time, own)
 """
 # A child's peak would include this process's memory, so a small process stands between.
 PEAK = """
@@ -87,10 +104,54 @@ def rank(folder):
             with path.open("rb") as source:
                 source.readline(-1 if copy else 0)
                 shutil.copyfileobj(source, out)
-    peak = subprocess.check_output(
-        [sys.executable, "-c", PEAK, *STREAMGAIN, "rank", large, "--target", "label"]
+    peak = peak_mb([*STREAMGAIN, "rank", large, "--target", "label"])
+    report("  peak MB on 50 million rows", peak, at_most=600)
+
+
+def peak_mb(command):
+    return int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / 1024
+
+
+def write_predictions(path, lines, regions, classes):
+    rng = np.random.default_rng(0)
+    times = np.datetime64("2026-01-01") + np.arange(lines) * np.timedelta64(37, "ms")
+    columns = (
+        times,
+        steady(rng, shares(classes), lines),
+        *rng.integers([[2], [regions]], size=(2, lines)),
     )
-    report("  peak MB on 50 million rows", int(peak) / 1024, at_most=600)
+    with path.open("w") as file:
+        for number, (at, label, model, region) in enumerate(zip(*columns, strict=True)):
+            row = {"ts": f"{at}Z", "id": number, "model": f"v{model}", "region": f"region {region}"}
+            print(
+                json.dumps(row | {"prediction": {"label": f"class {label}", "ms": 12.5}}), file=file
+            )
+
+
+def watch_segments(folder, lines=2_000_000):
+    path = folder / "predictions"
+    options = ["--field", "prediction.label", "--by", "model,region", "--time", "ts"]
+    command = [*STREAMGAIN, "watch", path, *options]
+    for classes in (2, 10):
+        write_predictions(path, lines, 10, classes)
+        ours, peer = wall_time(command), wall_time([sys.executable, "-c", ADWIN, path], 1)
+        report(
+            f"watch, thousand JSON lines a second, 20 segments, {classes} classes",
+            lines / ours / 1e3,
+            500,
+        )
+        report("  times faster than json.loads and an ADWIN a segment and class", peer / ours, 3)
+    timed = wall_time([*command, "--window", "5m"], 1)
+    report("  thousand lines a second with --window 5m", lines / timed / 1e3, 500)
+    for lines in (500_000, 12_000_000):
+        write_predictions(path, lines, 5000, 5)
+        saving = [*command, "--state", folder / f"{lines}.state", "--prometheus", folder / "a.prom"]
+        start = time.perf_counter()
+        peak, speed = peak_mb(saving), lines / (time.perf_counter() - start)
+        note = f"{speed:,.0f} lines a second; {peak_mb(saving):.0f} MB on resuming"
+        report(
+            f"peak MB of 10,000 segments with state, {lines:,} lines", peak, at_most=200, note=note
+        )
 
 
 def watch(folder, lines=20_000_000):
@@ -113,4 +174,5 @@ def run():
     report("--help, seconds", wall_time([*STREAMGAIN, "--help"], 5), at_most=0.3)
     with TemporaryDirectory() as folder:
         watch(Path(folder))
+        watch_segments(Path(folder))
         rank(Path(folder))

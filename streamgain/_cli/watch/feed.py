@@ -1,65 +1,98 @@
-"""Bytes from a file or from standard input, as soon as they come."""
+"""Bytes from a pipe as soon as they come, or from a log and its rotated parts."""
 
-import gzip
-import hashlib
 import os
 import select
 import sys
 import zlib
 from pathlib import Path
-from typing import Any
 
 from streamgain._cli.text import UserError
 from streamgain._cli.watch.lines import READ_BYTES
+from streamgain._cli.watch.rotation import (
+    FINGERPRINT_BYTES,
+    Bookmark,
+    ends_at,
+    fingerprint,
+    identity,
+    plan,
+)
 
 WAIT_SECONDS = 0.2
-FINGERPRINT_BYTES = 4096
 
 
-class Feed:
-    """A file that an earlier run has read is taken up where that run stopped."""
+def open_feed(path: Path | None, bookmark: Bookmark | None) -> "Pipe | Log":
+    if path is None or path == Path("-"):
+        if sys.stdin is None:
+            raise UserError("standard input is closed, and no file was named")
+        return Pipe(sys.stdin.fileno())
+    if path.is_file() or path.is_dir() or not path.exists():
+        return Log(path, bookmark)
+    # Opening would otherwise wait for a writer, deaf to signals.
+    return Pipe(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)))
 
-    def __init__(self, path: Path | None, bookmark: dict[str, Any] | None) -> None:
-        self.path = None if path == Path("-") else path
-        self.file: Any = open(self.path or sys.stdin.fileno(), "rb", 0, closefd=bool(self.path))  # noqa: SIM115
-        self.raw = self.file
-        self.size = self.path.stat().st_size if self.path and self.path.is_file() else None
-        if self.path and self.path.suffix.lower() == ".gz":
-            self.file = gzip.GzipFile(fileobj=self.raw)
-        self.offset = 0
-        self.resumed = bookmark is not None and bookmark == self.bookmark(bookmark["offset"])
-        if bookmark and self.resumed:
-            self.offset = self.file.seek(bookmark["offset"])
+
+class Pipe:
+    def __init__(self, descriptor: int) -> None:
+        self.descriptor, self.has_ended = descriptor, False
 
     def read(self) -> bytes | None:
         """Some bytes; none at the end; None if the input is only quiet."""
-        if os.name == "posix" and not select.select([self.raw], [], [], WAIT_SECONDS)[0]:
+        if os.name == "posix" and not select.select([self.descriptor], [], [], WAIT_SECONDS)[0]:
             return None
-        try:
-            data: bytes | None = self.file.read(READ_BYTES)
-        except (EOFError, zlib.error) as error:
-            raise UserError(f"cannot read {self.path}: {error}") from error
-        self.offset += len(data or b"")
+        data = os.read(self.descriptor, READ_BYTES)
+        self.has_ended = not data
         return data
 
-    def bookmark(self, offset: int) -> dict[str, Any] | None:
-        """A place in a file, with enough to tell if the file has since been replaced."""
-        if self.path is None or self.size is None:
-            return None
-        place = self.raw.tell()
-        # A gzipped file is not appended to, so its own last bytes will do.
-        end = offset if self.file is self.raw else self.size
-        digest = hashlib.sha256()
-        for start in (0, max(0, end - FINGERPRINT_BYTES)):
-            self.raw.seek(start)
-            digest.update(self.raw.read(min(end, FINGERPRINT_BYTES)))
-        self.raw.seek(place)
-        return {
-            "path": str(self.path.resolve()),
-            "inode": os.fstat(self.raw.fileno()).st_ino,
-            "offset": offset,
-            "sha256": digest.hexdigest(),
-        }
+    def share_done(self) -> None:
+        return None
+
+
+class Log:
+    """Taken up where an earlier run stopped, in whichever file that is now."""
+
+    def __init__(self, path: Path, bookmark: Bookmark | None) -> None:
+        self.stretches, self.older, self.resumed = plan(path, bookmark)
+        self.has_ended = self.must_move_on = False
+        self._begin()
+
+    def _begin(self) -> None:
+        self.stretch = self.stretches.pop(0)
+        self.offset = self.stretch.offset
+        # Kept as they go by, since the file may be truncated at any moment.
+        self.head, self.tail = ends_at(self.stretch.file, self.offset)
+        self._mark()
+
+    def read(self) -> bytes | None:
+        """Some bytes; none at the end of a rotated file; None at the end, whose line may go on."""
+        if self.must_move_on:
+            self.older.append(identity(self.stretch.status))
+            self.stretch.raw.close()
+            self._begin()
+        try:
+            data: bytes = self.stretch.file.read(READ_BYTES)
+        except (OSError, EOFError, zlib.error) as error:
+            raise UserError(f"cannot read {self.stretch.path}: {error}") from error
+        # A bookmark is at the end of a line, or of a rotated file.
+        line_end = data.rfind(b"\n") + 1
+        self._pass(data[:line_end])
+        if line_end or (not data and self.stretches):
+            self._mark()
+        self._pass(data[line_end:])
+        self.must_move_on = not data and bool(self.stretches)
+        self.has_ended = not data and not self.stretches
+        return None if self.has_ended else data
+
+    def _pass(self, data: bytes) -> None:
+        self.offset += len(data)
+        self.head += data[: FINGERPRINT_BYTES - len(self.head)]
+        self.tail = (self.tail + data[-FINGERPRINT_BYTES:])[-FINGERPRINT_BYTES:]
+
+    def _mark(self) -> None:
+        status, digest = self.stretch.status, fingerprint(self.head, self.tail)
+        self.bookmark = Bookmark(
+            status.st_ino, self.offset, digest, status.st_mtime_ns, list(self.older)
+        )
 
     def share_done(self) -> float | None:
-        return self.raw.tell() / self.size if self.size else None
+        size = self.stretch.status.st_size
+        return min(1.0, self.stretch.raw.tell() / size) if size else None

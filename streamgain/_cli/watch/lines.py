@@ -1,7 +1,4 @@
-"""Bytes as labels, one a line. A blank or malformed line is a missing label."""
-
-import json
-from typing import Any
+"""Bytes as lines of text, and the count of those that are malformed."""
 
 from streamgain._cli.text import note
 
@@ -10,18 +7,34 @@ READ_BYTES = 1 << 18  # under MAX_LINE_BYTES, so only a line that spans reads ca
 MOST_REPORTED = 10
 
 
-class Lines:
-    """Holds at most one unfinished line."""
+class Faults:
+    """Counts malformed lines, and reports the first few."""
 
-    def __init__(self, field: str | None) -> None:
-        self.field = field
+    def __init__(self, place: str, first_line: int = 0) -> None:
+        self.place, self.first_line = place, first_line
+        self.malformed = self.reported = 0
+
+    def refuse(self, line: int, fault: str) -> None:
+        self.malformed += 1
+        self.report(line, f"{fault}, and is skipped")
+
+    def report(self, line: int, fault: str) -> None:
+        self.reported += 1
+        if self.reported <= MOST_REPORTED:
+            more = "; further faults are not reported" if self.reported == MOST_REPORTED else ""
+            note(f"line {line - self.first_line + 1:,} of {self.place} {fault}{more}")
+
+
+class Lines:
+    """Holds at most one unfinished line. `count` numbers the next one."""
+
+    def __init__(self, faults: Faults) -> None:
+        self.faults, self.count = faults, faults.first_line
         self.unfinished = bytearray()
         self.unfinished_bytes = 0  # those too that were dropped for its length
-        self.count = 0
-        self.malformed = 0
 
-    def labels(self, data: bytes) -> list[Any]:
-        """Of the lines that this data finishes. No data means the end of the input."""
+    def finished_by(self, data: bytes) -> list[str]:
+        """Not yet trimmed, and blank if malformed. No data means the end of a file."""
         if not data and self.unfinished_bytes:
             data = b"\n"
         rest_of_first, newline, data = data.partition(b"\n")
@@ -30,57 +43,39 @@ class Lines:
             return []
         middle, newline, start_of_next = data.rpartition(b"\n")
         if self.unfinished_bytes > MAX_LINE_BYTES:
-            labels = [self._refuse(f"is over {MAX_LINE_BYTES:,} bytes")]
-        else:
-            labels = self._parse(bytes(self.unfinished).removeprefix(b"\xef\xbb\xbf"))
-        labels += self._parse(middle) if newline else []
+            self.faults.refuse(self.count, f"is over {MAX_LINE_BYTES:,} bytes")
+            self.unfinished.clear()
+        texts = self._decode(bytes(self.unfinished).removeprefix(b"\xef\xbb\xbf"))
+        texts += self._decode(middle) if newline else []
         self.unfinished_bytes = 0
         self.unfinished.clear()
         self._extend(start_of_next)
-        return labels
+        return texts
 
     def _extend(self, data: bytes) -> None:
         self.unfinished_bytes += len(data)
         if self.unfinished_bytes <= MAX_LINE_BYTES:
             self.unfinished += data
 
-    def _parse(self, data: bytes) -> list[Any]:
+    def _decode(self, data: bytes) -> list[str]:
         if b"\r" in data:
             data = data.removesuffix(b"\r").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        if self.field is None and b"\0" not in data:
-            try:
-                labels = [line.strip() or None for line in data.decode().split("\n")]
-            except UnicodeDecodeError:
-                pass  # the slow way finds the line
-            else:
-                self.count += len(labels)
-                return labels
-        return [self._label(line) for line in data.split(b"\n")]
+        text = _text(data)
+        if text is not None:
+            texts = text.split("\n")
+        else:
+            texts = []
+            for line in map(_text, data.split(b"\n")):
+                if line is None:
+                    fault = "is not UTF-8 text (iconv can convert it)"
+                    self.faults.refuse(self.count + len(texts), fault)
+                texts.append(line or "")
+        self.count += len(texts)
+        return texts
 
-    def _label(self, line: bytes) -> Any:
-        try:
-            text = line.decode().strip()
-        except UnicodeDecodeError:
-            text = "\0"
-        if "\0" in text:
-            return self._refuse("is not UTF-8 text (iconv can convert it)")
-        label: Any = text or None
-        if label and self.field is not None:
-            try:
-                label = json.loads(text).get(self.field)
-            except (ValueError, AttributeError, RecursionError):
-                return self._refuse("is not a JSON object")
-            if isinstance(label, (list, dict)):
-                return self._refuse(f"has a {self.field!r} that is not a single value")
-        self.count += 1
-        if label is None or label != label:
-            return None
-        return label if isinstance(label, str) else json.dumps(label)
 
-    def _refuse(self, fault: str) -> Any:
-        self.count += 1
-        self.malformed += 1
-        if self.malformed <= MOST_REPORTED:
-            more = "; further ones are only counted" if self.malformed == MOST_REPORTED else ""
-            note(f"line {self.count:,} of this run {fault}, and is skipped{more}")
+def _text(data: bytes) -> str | None:
+    try:
+        return None if b"\0" in data else data.decode()
+    except UnicodeDecodeError:
         return None

@@ -1,128 +1,134 @@
-"""What a watch knows, and the file that it is kept in."""
+"""What a watch knows: a monitor and the latest labels of each segment."""
 
-import json
-import os
-from collections import Counter
-from pathlib import Path
-from typing import Any
+import re
+import time
+from itertools import repeat
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from streamgain import Change, LabelMonitor, RunningEntropy
 from streamgain._cli.text import UserError
-from streamgain._scalars import checked_count
+from streamgain._cli.watch.records import Key, Records
+from streamgain._cli.watch.settings import Settings
 
-FORMAT = 1
-DEFAULTS: dict[str, Any] = {
-    "window": 1000,
-    "false_alarm_every": 1_000_000,
-    "min_shift": 0.0,
-    "field": None,
-}
-TOP_LABELS = 8
+MAX_SEGMENTS = 10_000
+TRIAL_LABELS, MOST_DISTINCT = 2000, 0.9
+FRACTION = re.compile(r"[-+]?\d*\.\d+([eE][-+]?\d+)?|[-+]?\d+[eE]-\d+")
+
+Reference = dict[Key, dict[str | None, int]]
+
+
+class Alarm(NamedTuple):
+    """A change whose positions are line numbers, and whose times are as the lines had them."""
+
+    key: Key
+    change: Change
+
+
+class Segment:
+    __slots__ = ("changes", "last_seen", "monitor", "recent")
+
+    def __init__(self, monitor: LabelMonitor, recent: RunningEntropy) -> None:
+        self.monitor, self.recent = monitor, recent
+        self.changes = 0
+        self.last_seen: float | None = None  # by --time, or else by the clock
 
 
 class Watcher:
-    """A monitor, and the entropy of the latest labels."""
+    """Without --by there is one segment, whose key is ().
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.settings = DEFAULTS | {k: v for k, v in settings.items() if v is not None}
+    A monitor's `t` is the line's number, or with --time that and its time.
+    """
+
+    def __init__(self, settings: Settings, reference: Reference | None = None) -> None:
+        self.settings, self.reference = settings, reference
+        self.segments: dict[Key, Segment] = {}
+        self.lines = self.malformed = 0
+        self.trial: (
+            list[int] | None
+        ) = []  # a hash of each of the first labels that could be no class
         try:
-            self.recent = RunningEntropy(window=self.settings["window"])
-            self.monitor = LabelMonitor(
-                self.settings["false_alarm_every"], self.settings["min_shift"]
-            )
+            whole = self._new_segment(())
         except ValueError as error:
             name, _, problem = str(error).partition(" ")
             raise UserError(f"--{name.replace('_', '-')} {problem}") from error
-        self.changes = self.malformed = 0
-        self.bookmark: dict[str, Any] | None = None
-        self.unfinished = b""  # a file's last line, which its writer may yet add to
+        self.recent = whole.recent  # of all the segments
+        if settings.by is None:
+            self.segments[()] = whole
 
-    @property
-    def position(self) -> int:
-        return self.monitor.n + self.monitor.skipped
+    def _new_segment(self, key: Key) -> Segment:
+        settings, expected = self.settings, (self.reference or {}).get(key)
+        monitor = LabelMonitor(settings.false_alarm_every, settings.min_shift, expected)
+        return Segment(monitor, RunningEntropy(window=settings.span()))
 
-    def take(self, labels: list[Any]) -> list[Change]:
-        changes = self.monitor.update_many(labels)
-        self.recent.update_many(labels[-self.settings["window"] :])
-        self.changes += len(changes)
-        return changes
-
-    def summary(self) -> dict[str, Any]:
-        top = Counter(self.recent.counts).most_common(TOP_LABELS)
-        return {
-            "event": "summary",
-            "labels": self.monitor.n,
-            "skipped": self.monitor.skipped - self.malformed,
-            "malformed": self.malformed,
-            "changes": self.changes,
-            "window": self.settings["window"],
-            "entropy": self.recent.get(),
-            "top": {label: weight / self.recent.n for label, weight in top},
-        }
-
-    def save(self, path: Path) -> None:
-        """Replace the file in one step, so that a crash or a full disk leaves the old one."""
-        state = {
-            "format": FORMAT,
-            "type": "watch",
-            "monitor": self.monitor.to_dict(),
-            "recent": self.recent.to_dict(),
-            "changes": self.changes,
-            "malformed": self.malformed,
-            "field": self.settings["field"],
-            "bookmark": self.bookmark,
-            "unfinished": self.unfinished.decode("latin-1"),
-        }
-        path = path.resolve()
-        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write(json.dumps(state))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError as error:
-            raise UserError(f"cannot save {path}: {error.strerror}") from error
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-def resume(path: Path | None, settings: dict[str, Any]) -> Watcher:
-    """The watcher saved in a file, or a new one if there is no such file."""
-    watcher = Watcher(settings)
-    if path is None or not path.exists():
-        return watcher
-    try:
-        _load(watcher, json.loads(path.read_bytes()))
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise UserError(
-            f"cannot resume from {path}, which is left as it is: {error}. "
-            "Move it away to start afresh"
-        ) from error
-    for name, wanted in settings.items():
-        if wanted not in (None, watcher.settings[name]):
-            option = f"--{name.replace('_', '-')}"
+    def check(self, records: Records) -> None:
+        """Raise, before any of them is counted, if these records cannot be watched."""
+        check_segments(self.segments.keys(), records.keys or [], self.settings)
+        if self.trial is None:
+            return
+        is_whole_line = self.settings.field is None and self.settings.match is None
+        trial = self.trial + [
+            crc32(label.encode()) if label and (is_whole_line or FRACTION.fullmatch(label)) else 0
+            for label in records.labels[: TRIAL_LABELS - len(self.trial)]
+        ]
+        if len(set(trial) - {0}) > MOST_DISTINCT * TRIAL_LABELS:
+            example = next(filter(None, records.labels))
+            way_out = "name the part that is the label with --match or --field"
+            if FRACTION.fullmatch(example):
+                way_out = "round them into bins first, or keep their first digits with --match"
             raise UserError(
-                f"{path} was saved with {option} {watcher.settings[name]}, not {wanted}"
+                f"the labels hardly repeat: over {MOST_DISTINCT:.0%} of the first {TRIAL_LABELS:,} "
+                f"differ, such as {example[:60]!r}. So no change could show; {way_out}"
             )
-    return watcher
+        self.trial = trial if len(trial) < TRIAL_LABELS else None
+
+    def take(self, records: Records) -> list[Alarm]:
+        if not records.labels:
+            return []
+        stamps: list[Any] = records.lines
+        if records.times is not None:
+            stamps = list(zip(records.lines, records.times, strict=True))
+        window = self.recent.window
+        if isinstance(window, int):
+            self.recent.update_many(records.labels[-window:])
+        else:
+            self.recent.update_many(records.labels, t=records.seconds)
+        if records.keys is not None:
+            return self._take_apart(records, records.keys, stamps)
+        whole = self.segments[()]
+        whole.last_seen = records.seconds[-1] if records.seconds else time.time()
+        return [
+            self._alarm((), change) for change in whole.monitor.update_many(records.labels, stamps)
+        ]
+
+    def _take_apart(self, records: Records, keys: list[Key], stamps: list[Any]) -> list[Alarm]:
+        alarms, segments = [], self.segments
+        for key in dict.fromkeys(keys):
+            if key not in segments:
+                segments[key] = self._new_segment(key)
+        moments = records.seconds or repeat(time.time())
+        for key, label, stamp, seconds in zip(keys, records.labels, stamps, moments, strict=False):
+            segment = segments[key]
+            segment.last_seen, monitor = seconds, segment.monitor
+            segment.recent.update(label, 1.0, seconds)
+            monitor.update(label, stamp)
+            if monitor.drift_detected:
+                alarms.append(self._alarm(key, monitor.last_change))
+        return alarms
+
+    def _alarm(self, key: Key, change: Any) -> Alarm:
+        self.segments[key].changes += 1
+        (started, first), (detected, last) = (
+            stamp if type(stamp) is tuple else (stamp, None)
+            for stamp in (change.started_time, change.detected_time)
+        )
+        ends = {"started_at": started, "detected_at": detected}
+        return Alarm(key, change._replace(**ends, started_time=first, detected_time=last))
 
 
-def _load(watcher: Watcher, state: Any) -> None:
-    if not isinstance(state, dict) or state.get("type") != "watch":
-        raise ValueError("it is not the state of a watch")
-    if state["format"] != FORMAT:
-        raise ValueError(f"it has format {state['format']!r}, and this streamgain reads {FORMAT}")
-    watcher.monitor = LabelMonitor.from_dict(state["monitor"])
-    watcher.recent = RunningEntropy.from_dict(state["recent"])
-    window = checked_count("window", watcher.recent.window, 1)
-    watcher.settings = {
-        "window": window,
-        "field": None if state["field"] is None else str(state["field"]),
-        **state["monitor"]["settings"],
-    }
-    watcher.changes = checked_count("changes", state["changes"])
-    watcher.malformed = checked_count("malformed", state["malformed"])
-    watcher.bookmark, watcher.unfinished = state["bookmark"], state["unfinished"].encode("latin-1")
-    if watcher.bookmark is not None:
-        checked_count("offset", watcher.bookmark["offset"])
+def check_segments(known: Any, keys: list[Key], settings: Settings) -> None:
+    if len(known) + len(new := {key for key in keys if key not in known}) > MAX_SEGMENTS:
+        raise UserError(
+            f"--by {settings.by} makes over {MAX_SEGMENTS:,} segments, which is the limit, such as "
+            f"{min(new, key=repr)}: name fields with fewer values"
+        )

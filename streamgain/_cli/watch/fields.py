@@ -1,0 +1,144 @@
+"""The named fields of lines: of JSON, of a table with a header, or of a pattern's groups."""
+
+import csv
+import json
+import re
+from itertools import compress
+from typing import Any
+
+import orjson
+
+from streamgain._cli.text import UserError
+from streamgain._cli.watch.lines import Faults
+
+DELIMITERS = ",\t;|"
+
+# The numbers of the lines that are not passed over, and a list of values for each field.
+Found = tuple[list[int], list[list[Any]]]
+
+
+class Pattern:
+    def __init__(self, pattern: str, names: list[Any]) -> None:
+        """The first of the `names` is the label's, and may be None."""
+        try:
+            self.pattern = re.compile(pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise UserError(f"--match: {error}") from None
+        groups = self.pattern.groupindex
+        if absent := [name for name in names if name is not None and name not in groups]:
+            raise UserError(f"--match has no group named {absent[0]!r}: write (?P<{absent[0]}>...)")
+        others = [groups[name] for name in names[1:]]
+        free = [group for group in range(1, self.pattern.groups + 1) if group not in others]
+        if names[0] is None and others and not free:
+            raise UserError(
+                "--match needs a group for the label, besides those for --by and --time"
+            )
+        self.groups = [groups[names[0]] if names[0] else min(free, default=0), *others]
+
+    def read(self, texts: list[str], first: int) -> Found:
+        matches = list(map(self.pattern.search, texts))
+        numbers = [first + at for at, match in enumerate(matches) if match and texts[at]]
+        found: list[Any] = [matches[number - first] for number in numbers]
+        return numbers, [[match[group] or None for match in found] for group in self.groups]
+
+
+class Structured:
+    """JSON Lines, unless a line that names all the fields shows that it is a table."""
+
+    def __init__(self, names: list[str], faults: Faults, header: str | None) -> None:
+        self.names, self.faults = names, faults
+        self.header: str | None = None
+        if header is not None:
+            self._take_header(header)
+        self.begin_file()
+
+    def begin_file(self) -> None:
+        self.at_top = True
+
+    def read(self, texts: list[str], first: int) -> Found:
+        numbers = [first + at for at, text in enumerate(texts) if text and not text.isspace()]
+        start = 0
+        while self.at_top and start < len(numbers):
+            text = texts[numbers[start] - first]
+            if text.lstrip().startswith("{"):
+                self.at_top, self.header = False, None
+            elif self._take_header(text):
+                self.at_top, start = False, start + 1
+            elif self.header is not None:
+                self.at_top = False
+            else:
+                self.faults.refuse(
+                    numbers[start], "is not a JSON object, nor a header with the fields"
+                )
+                start += 1
+        numbers = numbers[start:]
+        texts = texts if len(numbers) == len(texts) else [texts[n - first] for n in numbers]
+        return self._objects(texts, numbers) if self.header is None else self._rows(texts, numbers)
+
+    def _objects(self, texts: list[str], numbers: list[int]) -> Found:
+        try:
+            objects = list(map(orjson.loads, texts))
+        except ValueError:
+            objects = list(map(_leniently, texts))
+        if set(map(type, objects)) - {dict}:
+            kept = [type(value) is dict for value in objects]
+            numbers, objects = self._only(kept, numbers, objects, "is not a JSON object")
+        return numbers, [_values(objects, name) for name in self.names]
+
+    def _take_header(self, text: str) -> bool:
+        wanted = [name.casefold() for name in self.names]
+        for delimiter in sorted(DELIMITERS, key=text.count, reverse=True):
+            cells = [cell.casefold() for cell in _cells(text, delimiter)]
+            if set(wanted) <= set(cells):
+                self.header, self.delimiter, self.width = text, delimiter, len(cells)
+                self.places = list(map(cells.index, wanted))
+                return True
+        return False
+
+    def _rows(self, texts: list[str], numbers: list[int]) -> Found:
+        rows = [_cells(text, self.delimiter) for text in texts]
+        # Empty rows and repeats of the header are passed over.
+        kept = [any(row) and text != self.header for row, text in zip(rows, texts, strict=True)]
+        numbers, rows = self._only(kept, numbers, rows, None)
+        kept = [len(row) >= self.width and not any(row[self.width :]) for row in rows]
+        numbers, rows = self._only(kept, numbers, rows, f"does not have {self.width} cells")
+        return numbers, [[row[place] or None for row in rows] for place in self.places]
+
+    def _only(
+        self, kept: list[bool], numbers: list[int], items: list[Any], fault: str | None
+    ) -> tuple[list[int], list[Any]]:
+        if all(kept):
+            return numbers, items
+        for number, keep in zip(numbers, kept, strict=True):
+            if fault and not keep:
+                self.faults.refuse(number, fault)
+        return list(compress(numbers, kept)), list(compress(items, kept))
+
+
+def _leniently(text: str) -> Any:
+    """Python writes NaN, which is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _values(objects: list[Any], name: str) -> list[Any]:
+    """A key may hold dots itself; if there is none such, the name is a path."""
+    if "." not in name:
+        return [value.get(name) for value in objects]
+    inner = objects
+    for key in name.split("."):
+        inner = [value.get(key) if type(value) is dict else None for value in inner]
+    return [value.get(name, nested) for value, nested in zip(objects, inner, strict=True)]
+
+
+def _cells(text: str, delimiter: str) -> list[str]:
+    if '"' not in text:
+        cells = text.split(delimiter)
+        return [cell.strip() for cell in cells] if " " in text else cells
+    csv.field_size_limit(len(text) + 1)
+    return [
+        cell.strip()
+        for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+    ]
