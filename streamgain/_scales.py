@@ -37,7 +37,7 @@ class Scales:
     def widen(self, width: int) -> None:
         """Have at least so many columns."""
         if width > self.table.shape[2]:
-            array = np.zeros((self.table.shape[0], FIELDS, width + width // 4))
+            array = np.zeros((self.table.shape[0], FIELDS, width + width // 10))
             array[:, :, : self.width] = self.array[:, :, : self.width]
             self.use(array)
         self.width = max(width, self.width)

@@ -2,10 +2,13 @@
 
 import doctest
 import inspect
+import json
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -37,7 +40,8 @@ def test_examples_in_pages(page):
     text = page.read_text()
     assert_examples_hold(text, {})
     for line, output in re.findall(r"```console\n\$ (.*?)\n(.*?)```", text, re.DOTALL):
-        line = line.replace("streamgain", shlex.join(COMMAND))
+        line = line.replace("python ", shlex.quote(sys.executable) + " ")
+        line = line.replace("streamgain ", shlex.join(COMMAND) + " ")
         assert subprocess.check_output(line, shell=True, cwd=ROOT, text=True) == output
 
 
@@ -58,6 +62,35 @@ def test_docstrings_and_signatures(public):
     if hasattr(public, "update"):
         assert inspect.getdoc(public.update)
         assert {"label", "y"} & inspect.signature(public.update).parameters.keys()
+
+
+@pytest.mark.skipif(not shutil.which("promtool"), reason="needs Prometheus' promtool")
+def test_the_alert_rules_fire(tmp_path):
+    eu = 'region="eu"'
+    series = {"changes_total": "0x20 1x20", "last_label_timestamp_seconds": "0+60x25 1500x15"}
+    cases = [
+        ("10m", "Changed", 0),
+        ("25m", "Changed", 1),
+        ("30m", "Stopped", 0),
+        ("40m", "Stopped", 1),
+    ]
+    test = {
+        "interval": "1m",
+        "input_series": [
+            {"series": f"streamgain_{k}{{{eu}}}", "values": v} for k, v in series.items()
+        ],
+        "alert_rule_test": [
+            {
+                "eval_time": at,
+                "alertname": f"Predictions{name}",
+                "exp_alerts": [{"exp_labels": {"region": "eu"}}] * count,
+            }
+            for at, name, count in cases
+        ],
+    }
+    rules = {"rule_files": [str(ROOT / "docs/examples/alerts.yml")], "tests": [test]}
+    (tmp_path / "test.yml").write_text(json.dumps(rules))
+    subprocess.run(["promtool", "test", "rules", tmp_path / "test.yml"], check=True)
 
 
 def test_the_weather_example(capsys):

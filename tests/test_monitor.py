@@ -260,6 +260,16 @@ def test_a_monitor_of_format_1_carries_on(name):
         assert change.before[None] == pytest.approx(0.3, abs=0.02)
 
 
+@compiled_only
+def test_min_shift_above_a_daily_cycle_leaves_only_the_incident():
+    share = 0.065 + 0.035 * np.sin(np.arange(700_000) * 2 * np.pi / 100_000)
+    share[600_000:602_000] = 0.4
+    labels = np.random.default_rng(19).random(700_000) < share
+    assert len(sg.LabelMonitor().update_many(labels)) > 20
+    found = [change.started_at for change in sg.LabelMonitor(min_shift=0.023).update_many(labels)]
+    assert found == pytest.approx([600_000, 602_000], abs=100)
+
+
 def test_min_shift_silences_small_changes_only():
     labels = segments(2, [0.5, 0.5], [0.6, 0.4], [0.05, 0.95], size=8000)
     assert len(sg.LabelMonitor().update_many(labels)) == 2

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from streamgain._cli.text import UserError, discard_output, printable
 
-NEEDED = ("duckdb", "matplotlib", "orjson", "prometheus_client", "pyarrow", "rich", "typer")
+NEEDED = ("duckdb", "matplotlib", "msgspec", "prometheus_client", "pyarrow", "rich", "typer")
 
 
 def main() -> None:

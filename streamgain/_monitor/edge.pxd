@@ -6,11 +6,12 @@ from streamgain._monitor.timeline cimport ANCHOR, NOW, OTHER, POSITION, SWITCHES
 from streamgain._scores.chance cimport log_mean_exp
 
 cdef double NOTHING, ALL_CLASSES, ONE_CLASS, TWO_CLASSES, RARE_CLASSES, RARITY
+cdef Py_ssize_t INVERSE, IS_RARE
 
 @cython.final
 cdef class Edge:
     cdef Timeline timeline
-    cdef double[::1] inverses, is_rare
+    cdef double[::1] notes
     cdef double min_shift, size, after, chi_square, peak, rare, rare_after
     cdef double scale, repeat_scale, main_scale
     cdef bint anchored

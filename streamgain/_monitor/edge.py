@@ -6,6 +6,7 @@ exact e-values are rarely computed; leaving one out can only lower the evidence.
 """
 
 from array import array
+from typing import Any
 
 import cython
 
@@ -23,6 +24,8 @@ ALL_CLASSES = 0.3
 ONE_CLASS = 0.5
 TWO_CLASSES = 0.15
 RARE_CLASSES = 0.05
+INVERSE, IS_RARE = 0, 1  # of a slot's count
+NO_NOTES = array("d")
 RARITY = 4.0  # a rare label is at least this many times rarer than the typical one
 
 
@@ -32,19 +35,19 @@ class Edge:
     def __init__(self, timeline: Timeline, min_shift: float) -> None:
         self.timeline = timeline
         self.min_shift = min_shift
-        self.inverses = self.is_rare = array("d")
+        self.notes: Any = NO_NOTES  # for each slot, at INVERSE and IS_RARE
         self.after = self.rare_after = self.peak = self.chi_square = 0.0  # of the mark in hand
 
     def prepare(self) -> None:
         """Work out what all the marks of this moment share."""
         width = self.timeline.width
-        if len(self.inverses) < width:
-            self.inverses, self.is_rare = array("d", [0]) * 2 * width, array("d", [0]) * 2 * width
+        if len(self.notes) < 2 * width:
+            self.notes = array("d", [0]) * (3 * width)
         size = squares = rare = 0.0
         classes = 0
         for slot in range(OTHER, width):
             count = self.timeline.table[NOW, slot]
-            self.inverses[slot] = 1 / count if count else 0.0
+            self.notes[2 * slot + INVERSE] = 1 / count if count else 0.0
             size += count
             squares += count * count
             classes += count > 0
@@ -54,8 +57,10 @@ class Edge:
         )
         for slot in range(OTHER, width):
             count = self.timeline.table[NOW, slot]
-            self.is_rare[slot] = count * self.scale <= 2 and count * size * RARITY <= squares
-            rare += count * self.is_rare[slot]
+            self.notes[2 * slot + IS_RARE] = (
+                count * self.scale <= 2 and count * size * RARITY <= squares
+            )
+            rare += count * self.notes[2 * slot + IS_RARE]
         self.classes, self.rare = classes, rare
 
     def _allow_for_repeats(self, expected_switches: float) -> None:
@@ -140,9 +145,9 @@ class Edge:
             square = excess * excess
             if with_bursts:
                 square /= self.timeline.bursts.dispersion(slot)
-            total += (square - noise) * self.inverses[slot]
-            peak = max(peak, (square - 2 * noise) * self.inverses[slot])
-            rare_after += new * self.is_rare[slot]
+            total += (square - noise) * self.notes[2 * slot + INVERSE]
+            peak = max(peak, (square - 2 * noise) * self.notes[2 * slot + INVERSE])
+            rare_after += new * self.notes[2 * slot + IS_RARE]
         per_variance = 1 / (share * (1 - share))
         self.chi_square = (total + share * (1 - share)) * per_variance + self.classes - 1
         self.peak, self.rare_after = peak * per_variance + 2, rare_after
@@ -202,7 +207,9 @@ class Edge:
         for slot in range(OTHER, self.timeline.width):
             count, new = self._counts(slot)
             excess = new - share * count
-            surplus = (excess * excess - new * (1 - share)) * self.inverses[slot] * self.scale
+            surplus = (
+                (excess * excess - new * (1 - share)) * self.notes[2 * slot + INVERSE] * self.scale
+            )
             if count and surplus > least * share * (1 - share):
                 gain = _gain(count, new, self.size, self.after)
                 scale = (

@@ -16,7 +16,7 @@ cdef class Timeline:
     cdef int64_t history, position
     cdef Bursts bursts
     cdef list times
-    cdef int64_t[::1] asleep_until
+    cdef int64_t asleep_until[34]  # MARKS
     cdef int stride_log2
 
     cdef int _use(self, counts) except -1

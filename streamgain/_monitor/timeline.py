@@ -4,7 +4,6 @@
 Bounds checks are off: a slot is an index under `width`, which never passes the table's.
 """
 
-from array import array
 from typing import Any
 
 import cython
@@ -33,6 +32,7 @@ BLOCKS = 0  # in a mark's row, when it was made; 0 if the row is free
 POSITION = 1  # in the stream
 SWITCHES = 2  # labels that differ from the one before
 OTHER = 3  # the labels that have no slot of their own
+FIRST_ROOM = OTHER + 6
 
 
 class Timeline:
@@ -43,16 +43,18 @@ class Timeline:
     """
 
     def __init__(self) -> None:
-        self._use(np.zeros((ROWS, OTHER + 9)))
+        self._use(np.zeros((ROWS, FIRST_ROOM)))
         self.width = OTHER + 1
-        self.bursts = Bursts(self.width)  # not forgotten with the window
+        self.bursts = Bursts(FIRST_ROOM)  # not forgotten with the window
+        self.bursts.width = self.width
         self.history = 0  # labels in the window that came from a reference
         self.position = 0  # of the next label
         self.filled = 0  # labels in the current block
         self.last_slot = -1
         self.times: list[Any] = [None] * MARKS  # of the first label after each mark
         self.untimed = -1  # the mark that no label has followed yet
-        self.asleep_until = array("q", [0]) * MARKS  # spares `next_due` most of its work
+        if not cython.compiled:  # compiled, it is a C array
+            self.asleep_until = [0] * MARKS  # spares `next_due` most of its work
         self.stride_log2 = 0
 
     def _use(self, counts: Any) -> None:
@@ -61,7 +63,7 @@ class Timeline:
     def make_room(self) -> None:
         """For one more slot."""
         if self.width == self.table.shape[1]:
-            self._use(np.hstack([self.array, np.zeros_like(self.array)]))
+            self._use(np.hstack([self.array, np.zeros((ROWS, 1 + self.width // 8))]))
 
     def new_slot(self) -> int:
         self.bursts.widen(self.width + 1)
@@ -148,7 +150,7 @@ class Timeline:
 
     def keep_slots(self, slots: list[int]) -> None:
         """Renumber these slots from `OTHER + 1` on, and pool the rest in `OTHER`."""
-        kept = np.zeros((ROWS, OTHER + 9 + len(slots)))
+        kept = np.zeros((ROWS, OTHER + 1 + len(slots)))
         width = OTHER + 1 + len(slots)
         kept[:, :width] = self.array[:, [*range(OTHER + 1), *slots]]
         kept[:, OTHER] += self.array[:, OTHER:].sum(axis=1) - kept[:, OTHER:].sum(axis=1)

@@ -13,6 +13,7 @@ from streamgain._other import OTHER
 from streamgain._temporal import MICROSECOND, TYPES
 
 TAGS = ("cell", "float", "microseconds", "pairs", "tuple", "sg.time", "sg.OTHER")
+PLAIN_TYPES = {int, str, bool, type(None)}
 ISO_TYPES: dict[str, Any] = {"date": date, "datetime": datetime, "time": time}
 NUMPY_TYPES: dict[str, Any] = {"datetime64": np.datetime64, "timedelta64": np.timedelta64}
 TIME_NAMES = {"Timestamp", "Timedelta", *ISO_TYPES, *NUMPY_TYPES}  # the first two are pandas'
@@ -20,6 +21,10 @@ TIME_NAMES = {"Timestamp", "Timedelta", *ISO_TYPES, *NUMPY_TYPES}  # the first t
 
 def to_plain(value: Any) -> Any:
     """Labels of types that JSON cannot hold are passed through as they are."""
+    if type(value) in PLAIN_TYPES:
+        return value
+    if type(value) is list:
+        return [item if type(item) in PLAIN_TYPES else to_plain(item) for item in value]
     if isinstance(value, (np.number, np.bool_, np.str_)) and not isinstance(value, np.timedelta64):
         value = value.item()
     if isinstance(value, Snapshot):
@@ -34,8 +39,6 @@ def to_plain(value: Any) -> Any:
         return {"sg.OTHER": True}
     if isinstance(value, tuple):
         return {"tuple": [to_plain(item) for item in value]}
-    if type(value) is list:
-        return [to_plain(item) for item in value]
     if type(value) is not dict:
         return value
     if all(type(key) is str for key in value) and _tag(value) is None:

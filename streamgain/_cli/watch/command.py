@@ -1,5 +1,6 @@
 """Follow the input until it ends or a signal comes, saving on the way."""
 
+import gc
 import signal
 import sys
 import time
@@ -171,6 +172,7 @@ def run(
     with state.locked(outputs.state):
         watcher, place = _resume(outputs.state, as_given(options), reference)
         signals = _catch_signals()
+        gc.set_threshold(100_000)  # a batch's many tuples are never garbage in cycles
         watch = Run(watcher, place, open_feed(file, place.bookmark), outputs)
         try:
             watch.follow(signals)

@@ -3,10 +3,12 @@
 import csv
 import json
 import re
-from itertools import compress
+import sys
+from itertools import compress, repeat
+from operator import attrgetter
 from typing import Any
 
-import orjson
+import msgspec
 
 from streamgain._cli.text import UserError
 from streamgain._cli.watch.lines import Faults
@@ -48,6 +50,8 @@ class Structured:
     def __init__(self, names: list[str], faults: Faults, header: str | None) -> None:
         self.names, self.faults = names, faults
         self.header: str | None = None
+        self.shape = _shape([path for name in names for path in ([name], name.split("."))])
+        self.decode = msgspec.json.Decoder(self.shape).decode
         if header is not None:
             self._take_header(header)
         self.begin_file()
@@ -56,7 +60,7 @@ class Structured:
         self.at_top = True
 
     def read(self, texts: list[str], first: int) -> Found:
-        numbers = [first + at for at, text in enumerate(texts) if text and not text.isspace()]
+        numbers = list(compress(range(first, first + len(texts)), map(str.strip, texts)))
         start = 0
         while self.at_top and start < len(numbers):
             text = texts[numbers[start] - first]
@@ -77,13 +81,21 @@ class Structured:
 
     def _objects(self, texts: list[str], numbers: list[int]) -> Found:
         try:
-            objects = list(map(orjson.loads, texts))
-        except ValueError:
-            objects = list(map(_leniently, texts))
-        if set(map(type, objects)) - {dict}:
-            kept = [type(value) is dict for value in objects]
+            objects = list(map(self.decode, texts))
+        except (ValueError, RecursionError):
+            objects = list(map(self._leniently, texts))
+            kept = [value is not None for value in objects]
             numbers, objects = self._only(kept, numbers, objects, "is not a JSON object")
         return numbers, [_values(objects, name) for name in self.names]
+
+    def _leniently(self, text: str) -> Any:
+        try:
+            return self.decode(text)
+        except (ValueError, RecursionError):
+            try:  # Python writes NaN, which is not JSON
+                return msgspec.convert(json.loads(text), self.shape)
+            except (ValueError, RecursionError):
+                return None
 
     def _take_header(self, text: str) -> bool:
         wanted = [name.casefold() for name in self.names]
@@ -115,22 +127,31 @@ class Structured:
         return list(compress(numbers, kept)), list(compress(items, kept))
 
 
-def _leniently(text: str) -> Any:
-    """Python writes NaN, which is not JSON."""
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
+def _shape(paths: list[list[str]]) -> Any:
+    """A type that takes only these keys of an object, so that the parser may skip the rest."""
+    fields: list[Any] = []
+    for key in dict.fromkeys(path[0] for path in paths):
+        inner = [path[1:] for path in paths if path[0] == key]
+        kind = _shape(inner) | str | float | bool | list | None if all(inner) else Any
+        fields.append((_attribute(key), kind, msgspec.field(default=None, name=key)))
+    return msgspec.defstruct("Line", fields, gc=False)
+
+
+def _attribute(key: str) -> str:
+    return sys.intern(f"key_{key.encode(errors='replace').hex()}")
 
 
 def _values(objects: list[Any], name: str) -> list[Any]:
     """A key may hold dots itself; if there is none such, the name is a path."""
+    values = list(map(attrgetter(_attribute(name)), objects))
     if "." not in name:
-        return [value.get(name) for value in objects]
-    inner = objects
+        return values
+    nested = objects
     for key in name.split("."):
-        inner = [value.get(key) if type(value) is dict else None for value in inner]
-    return [value.get(name, nested) for value, nested in zip(objects, inner, strict=True)]
+        nested = list(map(getattr, nested, repeat(_attribute(key)), repeat(None)))
+    if values.count(None) == len(values):
+        return nested
+    return [inner if value is None else value for value, inner in zip(values, nested, strict=True)]
 
 
 def _cells(text: str, delimiter: str) -> list[str]:

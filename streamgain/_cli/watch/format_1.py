@@ -25,7 +25,13 @@ def upgrade_watch(old: dict[str, Any], saved_at: int) -> dict[str, Any]:
         "counts": [lines, old["malformed"]],
         "trial": None,
         "segments": [
-            {"monitor": monitor, "recent": old["recent"], "sg.segment": [[], old["changes"], None]}
+            {
+                "monitor": monitor,
+                "recent": old["recent"],
+                "key": [],
+                "changes": old["changes"],
+                "last_seen": None,
+            }
         ],
     }
 

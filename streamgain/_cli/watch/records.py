@@ -2,7 +2,8 @@
 
 import json
 from datetime import UTC, datetime, timedelta
-from itertools import compress
+from itertools import compress, repeat
+from operator import is_, sub
 from typing import Any, NamedTuple
 
 from streamgain._cli.text import UserError
@@ -70,7 +71,8 @@ class Reader:
         labels, *by = [
             self._texts(*named, faults) for named in zip(columns, self.names, strict=False)
         ]
-        keys = list(zip(*([value or None for value in column] for column in by), strict=True))
+        by = [[value or None for value in column] if "" in column else column for column in by]
+        keys = list(zip(*by, strict=True))
         records = Records(numbers, labels, keys if by else None, *times)
         for row in sorted(faults):
             self.faults.refuse(numbers[row], faults[row])
@@ -82,7 +84,8 @@ class Reader:
 
     def _texts(self, values: list[Any], name: str | None, faults: dict[int, str]) -> list[Any]:
         """The JSON values 200 and "200" are one label."""
-        if self.fields is not None and set(map(type, values)) - {str, type(None)}:
+        distinct = _distinct_texts(values)
+        if distinct is None:
             for row, value in enumerate(values):
                 if type(value) is int or type(value) is float:
                     values[row] = repr(value) if value == value else None
@@ -90,7 +93,7 @@ class Reader:
                     values[row] = "true" if value else "false"
                 elif isinstance(value, (list, dict)):
                     values[row], faults[row] = None, f"has a {name!r} that is not a single value"
-        for text in set(values):
+        for text in distinct or set(values):
             if text is not None and (fault := _fault_of(text)):
                 what = "has a label" if name is None else f"has a {name!r}"
                 faults |= {row: f"{what} {fault}" for row, v in enumerate(values) if v == text}
@@ -98,8 +101,8 @@ class Reader:
 
     def _times(self, times: list[Any], numbers: list[int], faults: dict[int, str]) -> list[Any]:
         """A label is not lost for want of a time: it gets that of the line before."""
-        seconds: list[Any] = list(map(_seconds, times))
-        for row in [row for row, found in enumerate(seconds) if found is None]:
+        seconds: list[Any] = _all_iso(times) or list(map(_seconds, times))
+        for row in compress(range(len(times)), map(is_, seconds, repeat(None))):
             fault = f"has {json.dumps(times[row])[:40]} for a time, not ISO 8601 or epoch seconds"
             known = (times[row - 1], seconds[row - 1]) if row else self.last_time
             if known is None or known[1] is None:
@@ -121,6 +124,15 @@ class Reader:
             )
 
 
+def _distinct_texts(values: list[Any]) -> set[str | None] | None:
+    """None if some value is neither text nor missing."""
+    try:
+        distinct = set(values)
+    except TypeError:
+        return None
+    return None if set(map(type, distinct)) - {str, type(None)} else distinct
+
+
 def _fault_of(text: str) -> str | None:
     if len(text) > MAX_LABEL:
         return f"of over {MAX_LABEL:,} characters"
@@ -129,6 +141,16 @@ def _fault_of(text: str) -> str | None:
         if text.isascii() or text.encode(errors="replace").decode() == text
         else "that is not Unicode"
     )
+
+
+def _all_iso(times: list[Any]) -> list[float] | None:
+    """`_seconds` of each at a third of the cost, if all are ISO 8601 and alike."""
+    try:
+        moments = list(map(datetime.fromisoformat, times))
+        spans = map(sub, moments, repeat(ZONED_EPOCH if moments[0].tzinfo else EPOCH))
+        return list(map(timedelta.total_seconds, spans)) if "-" in times[0] else None
+    except (ValueError, TypeError, IndexError):
+        return None
 
 
 def _seconds(time: Any) -> float | None:

@@ -4,7 +4,7 @@ import json
 import os
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -20,6 +20,7 @@ from streamgain._cli.watch.watcher import Segment, Watcher
 from streamgain._scalars import checked_count, checked_number
 
 FORMAT = 2
+SEGMENTS = ', "segments": ['
 
 
 @dataclass
@@ -51,16 +52,16 @@ def save(path: Path, watcher: Watcher, place: Place) -> None:
         with draft.open("w", encoding="utf-8") as file:
             if path.exists():
                 draft.chmod(stat.S_IMODE(path.stat().st_mode))
-            # One segment at a time, since together they would double the memory.
-            file.write(json.dumps(head).removesuffix("}") + ', "segments": [')
+            # A line for each segment, since all at once they would double the memory.
+            file.write(json.dumps(head).removesuffix("}") + SEGMENTS)
             for number, (key, segment) in enumerate(watcher.segments.items()):
                 saved: dict[str, Any] = {
                     "monitor": segment.monitor.to_dict(),
                     "recent": segment.recent.to_dict(),
                 }
-                saved |= {"sg.segment": [key, segment.changes, segment.last_seen]}
+                saved |= {"key": key, "changes": segment.changes, "last_seen": segment.last_seen}
                 file.write("," * (number > 0) + "\n" + json.dumps(saved))
-            file.write("]}\n")
+            file.write("\n]}\n")
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
@@ -73,7 +74,10 @@ def save(path: Path, watcher: Watcher, place: Place) -> None:
 def load(path: Path) -> tuple[Watcher, Place]:
     try:
         with path.open(encoding="utf-8") as file:
-            return _loaded(json.load(file, object_hook=_segment), path)
+            head = file.readline().rstrip()
+            if not head.endswith(SEGMENTS):
+                return _loaded(json.loads(head + file.read()), None, path)
+            return _loaded(json.loads(head + "]}"), _saved_segments(file), path)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, UserError) as error:
         raise UserError(
             f"cannot resume from {path}, which is left as it is: {error}. "
@@ -81,11 +85,16 @@ def load(path: Path) -> tuple[Watcher, Place]:
         ) from error
 
 
-def _segment(saved: dict[str, Any]) -> Any:
-    """Builds each segment as soon as it is parsed."""
-    if type(saved.get("sg.segment")) is not list or type(saved.get("monitor")) is not dict:
-        return saved
-    key, changes, last_seen = saved["sg.segment"]
+def _saved_segments(lines: Iterable[str]) -> Iterator[Any]:
+    for line in lines:
+        if line.strip() == "]}":
+            return
+        yield json.loads(line.rstrip().removesuffix(","))
+    raise ValueError("it has been cut short")
+
+
+def _segment(saved: dict[str, Any]) -> tuple[Any, Segment]:
+    key, changes, last_seen = saved["key"], saved["changes"], saved["last_seen"]
     segment = Segment(
         LabelMonitor.from_dict(saved["monitor"]), RunningEntropy.from_dict(saved["recent"])
     )
@@ -96,12 +105,11 @@ def _segment(saved: dict[str, Any]) -> Any:
     return tuple(key), segment
 
 
-def _loaded(state: Any, path: Path) -> tuple[Watcher, Place]:
+def _loaded(state: Any, segments: Iterable[Any] | None, path: Path) -> tuple[Watcher, Place]:
     if not isinstance(state, dict) or state.get("type") != "watch":
         raise ValueError("it is not the state of a watch")
     if state["format"] == 1:
         state = upgrade_watch(state, path.stat().st_mtime_ns)
-        state["segments"] = list(map(_segment, state["segments"]))
     if state["format"] != FORMAT:
         raise ValueError(
             f"it has format {state['format']!r}, and this streamgain reads up to {FORMAT}"
@@ -110,7 +118,7 @@ def _loaded(state: Any, path: Path) -> tuple[Watcher, Place]:
         tuple(key): dict(counts) for key, counts in state["reference"]
     }
     watcher = Watcher(Settings(**state["settings"]), reference)
-    watcher.segments = dict(state["segments"])
+    watcher.segments = dict(map(_segment, segments or state["segments"]))
     if any(len(key) != len(watcher.settings.by_names()) for key in watcher.segments):
         raise ValueError("a segment does not fit --by")
     is_whole = watcher.settings.by is None

@@ -103,12 +103,9 @@ class Watcher:
 
     def _take_apart(self, records: Records, keys: list[Key], stamps: list[Any]) -> list[Alarm]:
         alarms, segments = [], self.segments
-        for key in dict.fromkeys(keys):
-            if key not in segments:
-                segments[key] = self._new_segment(key)
         moments = records.seconds or repeat(time.time())
         for key, label, stamp, seconds in zip(keys, records.labels, stamps, moments, strict=False):
-            segment = segments[key]
+            segment = segments.get(key) or segments.setdefault(key, self._new_segment(key))
             segment.last_seen, monitor = seconds, segment.monitor
             segment.recent.update(label, 1.0, seconds)
             monitor.update(label, stamp)
@@ -127,7 +124,9 @@ class Watcher:
 
 
 def check_segments(known: Any, keys: list[Key], settings: Settings) -> None:
-    if len(known) + len(new := {key for key in keys if key not in known}) > MAX_SEGMENTS:
+    if len(known) + len(keys) <= MAX_SEGMENTS:
+        return
+    if len(known) + len(new := {key for key in set(keys) if key not in known}) > MAX_SEGMENTS:
         raise UserError(
             f"--by {settings.by} makes over {MAX_SEGMENTS:,} segments, which is the limit, such as "
             f"{min(new, key=repr)}: name fields with fewer values"
