@@ -98,9 +98,37 @@ def test_a_window_of_time_and_epoch_seconds():
     assert changes[0]["started_time"] == 1.7e9 + changes[0]["started_at"]
 
 
-def test_times_in_milliseconds_are_refused_with_the_cause():
-    result = run("watch", "--field", "k", "--time", "t", stdin=b'{"k": 1, "t": 1700000000000}\n')
-    assert (result.returncode, "epoch seconds" in result.stderr) == (2, True)
+@pytest.mark.parametrize(
+    "time", [1772323200000, "1772323200.0", "01/Mar/2026:01:00:00 +0100", "2026-03-01 00:00:00,000"]
+)
+def test_other_forms_of_time(tmp_path, time):
+    options = [
+        "--field",
+        "k",
+        "--time",
+        "t",
+        "--state",
+        tmp_path / "state",
+        "--prometheus",
+        tmp_path / "a.prom",
+    ]
+    events(*options, stdin=json_lines([{"k": 1, "t": time}]))
+    assert events(*options, stdin=json_lines([{"k": 1, "t": "soon"}]))[-1]["labels"] == 2
+    assert "timestamp_seconds 1.7723232e+09" in (tmp_path / "a.prom").read_text()
+
+
+def test_times_that_cannot_be_read_are_refused_with_the_cause():
+    result = run("watch", "--field", "k", "--time", "t", stdin=b'{"k": 1, "t": "1 March"}\n')
+    assert (result.returncode, "ISO 8601" in result.stderr) == (2, True)
+
+
+def test_a_table_may_be_empty_at_first_and_have_braces_later(tmp_path):
+    log = tmp_path / "a.csv"
+    for rows_so_far in range(3):
+        log.write_text("id,k\n" + "{3F25},ok\n" * rows_so_far)
+        assert (
+            events(log, "--field", "k", "--state", tmp_path / "state")[-1]["labels"] == rows_so_far
+        )
 
 
 def test_absent_fields_are_missing_but_blank_lines_are_passed_over():

@@ -82,11 +82,40 @@ def test_logs_that_look_alike_and_several_rotations_between_runs(log, how):
 
 
 def test_a_copy_is_not_a_rotation(log):
-    append(log, b"".join(random.Random(0).choices([OK, ERROR], k=3000)))
+    append(log, b"".join(random.Random(0).choices([OK, ERROR], [99, 1], k=3000)))
     watch(log)
     shutil.copy(log, log.with_name("app.log.1"))
     append(log, OK)
     assert watch(log)[-1]["labels"] == 3001
+
+
+@pytest.mark.parametrize("new_lines", [0, 1])
+@pytest.mark.parametrize("zipped", [False, True])
+def test_lines_that_come_late_to_a_rotated_log_count_once(log, new_lines, zipped):
+    old = log.with_name("app.log.1")
+    append(log, OK * 1000)
+    watch(log)
+    rotate(log, rename)
+    append(log, OK * new_lines)
+    watch(log)
+    append(old, ERROR * 500)
+    if zipped:
+        compress(old, old)
+    append(log, OK * 10)
+    assert watch(log)[-1]["labels"] == watch(log)[-1]["labels"] == 1510 + new_lines
+
+
+def test_a_damaged_rotated_log_does_not_hold_up_the_new_one(log):
+    append(log, OK * 1000)
+    watch(log)
+    append(log, b"".join(random.Random(0).choices([OK, b"slow\n"], k=50_000)))
+    rotate(log, compress)
+    zipped = log.with_name("app.log.1.gz")
+    zipped.write_bytes(zipped.read_bytes()[:-2000])
+    append(log, ERROR * 2000)
+    result = run("watch", log, "--state", log.parents[1] / "state")
+    assert (result.returncode, "app.log.1.gz is lost" in result.stderr) == (0, True)
+    assert watch(log)[-1]["top"] == {"error": 1}
 
 
 def test_a_log_that_is_gone_is_reported(log):

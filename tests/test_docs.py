@@ -88,7 +88,12 @@ def test_the_alert_rules_fire(tmp_path):
             for at, name, count in cases
         ],
     }
-    rules = {"rule_files": [str(ROOT / "docs/examples/alerts.yml")], "tests": [test]}
+    newcomer = {
+        "interval": "1m",
+        "input_series": [{"series": f"streamgain_changes_total{{{eu}}}", "values": "_x22 1x9"}],
+        "alert_rule_test": test["alert_rule_test"][:2],
+    }
+    rules = {"rule_files": [str(ROOT / "docs/examples/alerts.yml")], "tests": [test, newcomer]}
     (tmp_path / "test.yml").write_text(json.dumps(rules))
     subprocess.run(["promtool", "test", "rules", tmp_path / "test.yml"], check=True)
 

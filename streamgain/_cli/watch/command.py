@@ -69,7 +69,9 @@ class Run:
     def __init__(self, watcher: Watcher, place: Place, feed: Pipe | Log, outputs: Outputs) -> None:
         self.watcher, self.place, self.feed, self.outputs = watcher, place, feed, outputs
         self.faults = Faults("this run", watcher.lines)
-        self.reader = Reader(watcher.settings, self.faults, place.header)
+        self.reader = Reader(watcher.settings, self.faults, place.header, place.last_time)
+        if place.bookmark is None and isinstance(feed, Log):
+            place.bookmark = feed.bookmark()
         self.trace, self.delivered = Trace(watcher), 0
         self.is_whole = True  # whether the watcher has counted all that has been read, and no more
         self.metrics = Chore(self._metrics_writer())
@@ -135,8 +137,9 @@ class Run:
 
     def _mark_place(self) -> None:
         self.place.header, lines = self.reader.header(), self.reader.lines
+        self.place.last_time = self.reader.last_time
         if isinstance(self.feed, Log):
-            self.place.bookmark = self.feed.bookmark
+            self.place.bookmark = self.feed.bookmark()
             self.place.unfinished = (
                 lines.unfinished.decode("latin-1") if self.feed.has_ended else ""
             )
@@ -208,7 +211,9 @@ def _resume(
         if given.get(name, saved) != saved:
             option = f"--{name.replace('_', '-')}"
             was = f"without {option}" if saved is None else f"with {option} {saved}"
-            raise UserError(f"{path} was saved {was}, not with {given[name]}")
+            raise UserError(
+                f"{path} was saved {was}, not with {given[name]}: move it away to start afresh"
+            )
     if reference is not None and read_reference(reference, watcher.settings) != watcher.reference:
         raise UserError(
             f"{path} was not saved with these reference labels: "
@@ -220,8 +225,13 @@ def _resume(
 def _catch_signals() -> list[int]:
     """A list that signals add to, so that the state is never saved half way through a batch."""
     signals: list[int] = []
+
+    def catch(number: int, _: Any) -> None:
+        signals.append(number)
+        signal.signal(number, signal.SIG_DFL)  # a second one stops a watch whose output is blocked
+
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):  # nohup
-            signal.signal(number, lambda number, _: signals.append(number))
+            signal.signal(number, catch)
     return signals

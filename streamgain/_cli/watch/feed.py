@@ -3,18 +3,19 @@
 import os
 import select
 import sys
-import zlib
 from pathlib import Path
 
-from streamgain._cli.text import UserError
+from streamgain._cli.text import UserError, note
 from streamgain._cli.watch.lines import READ_BYTES
 from streamgain._cli.watch.rotation import (
+    DAMAGE,
     FINGERPRINT_BYTES,
     Bookmark,
+    Mark,
+    Plan,
     ends_at,
     fingerprint,
     identity,
-    plan,
 )
 
 WAIT_SECONDS = 0.2
@@ -51,7 +52,10 @@ class Log:
     """Taken up where an earlier run stopped, in whichever file that is now."""
 
     def __init__(self, path: Path, bookmark: Bookmark | None) -> None:
-        self.stretches, self.older, self.resumed = plan(path, bookmark)
+        plan = Plan(path, bookmark)
+        self.stretches, self.older, self.resumed = plan.stretches, plan.older, plan.resumed
+        self.latest = bookmark and bookmark.latest
+        self.previous = bookmark.previous if bookmark and plan.keeps_previous else None
         self.has_ended = self.must_move_on = False
         self._begin()
 
@@ -66,12 +70,17 @@ class Log:
         """Some bytes; none at the end of a rotated file; None at the end, whose line may go on."""
         if self.must_move_on:
             self.older.append(identity(self.stretch.status))
+            finished = self.previous if self.stretch.is_previous else self.latest
+            self.previous = finished if self.stretch.file is self.stretch.raw else None
             self.stretch.raw.close()
             self._begin()
         try:
-            data: bytes = self.stretch.file.read(READ_BYTES)
-        except (OSError, EOFError, zlib.error) as error:
-            raise UserError(f"cannot read {self.stretch.path}: {error}") from error
+            data: bytes = self.stretch.file.read1(READ_BYTES)
+        except DAMAGE as error:
+            if not self.stretches:
+                raise UserError(f"cannot read {self.stretch.path}: {error}") from error
+            note(f"the rest of {self.stretch.path} is lost: {error}")
+            data = b""
         # A bookmark is at the end of a line, or of a rotated file.
         line_end = data.rfind(b"\n") + 1
         self._pass(data[:line_end])
@@ -89,9 +98,15 @@ class Log:
 
     def _mark(self) -> None:
         status, digest = self.stretch.status, fingerprint(self.head, self.tail)
-        self.bookmark = Bookmark(
-            status.st_ino, self.offset, digest, status.st_mtime_ns, list(self.older)
-        )
+        mark = Mark(status.st_ino, self.offset, digest, status.st_mtime_ns)
+        if self.stretch.is_previous:
+            self.previous = mark
+        else:
+            self.latest = mark
+
+    def bookmark(self) -> Bookmark:
+        assert self.latest
+        return Bookmark(self.latest, self.previous, list(self.older))
 
     def share_done(self) -> float | None:
         size = self.stretch.status.st_size

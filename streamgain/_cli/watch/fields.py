@@ -50,6 +50,10 @@ class Structured:
     def __init__(self, names: list[str], faults: Faults, header: str | None) -> None:
         self.names, self.faults = names, faults
         self.header: str | None = None
+        if odd := [name for name in names if re.search(r'["\\\x00-\x1f]', name)]:
+            raise UserError(
+                f"a field's name may not hold a quote or a backslash, as {odd[0]!r} does"
+            )
         self.shape = _shape([path for name in names for path in ([name], name.split("."))])
         self.decode = msgspec.json.Decoder(self.shape).decode
         if header is not None:
@@ -64,7 +68,7 @@ class Structured:
         start = 0
         while self.at_top and start < len(numbers):
             text = texts[numbers[start] - first]
-            if text.lstrip().startswith("{"):
+            if text.lstrip().startswith("{") and (self.header is None or self._leniently(text)):
                 self.at_top, self.header = False, None
             elif self._take_header(text):
                 self.at_top, start = False, start + 1

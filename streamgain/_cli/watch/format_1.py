@@ -6,16 +6,17 @@ from typing import Any
 from streamgain import LabelMonitor, RunningEntropy
 
 
-def upgrade_watch(old: dict[str, Any], saved_at: int) -> dict[str, Any]:
+def upgrade_watch(old: dict[str, Any]) -> dict[str, Any]:
     monitor, bookmark = old["monitor"], old["bookmark"]
     lines, marks = monitor["timeline"]["position"], monitor["timeline"]["rows"][:-1]
-    if old["field"] is None:  # its missing labels were blank or malformed lines
+    # Its missing labels included blank and malformed lines, which are now passed over.
+    if old["field"] is None or 2 * old["malformed"] > LabelMonitor.from_dict(monitor).skipped:
         monitor = _without_missing(monitor)
     monitor = LabelMonitor.from_dict(monitor).to_dict()
     monitor["timeline"]["times"] = [mark and mark[1] for mark in marks]  # their lines
     if bookmark is not None:
         digest = None if bookmark["path"].lower().endswith(".gz") else bookmark["sha256"]
-        bookmark = [bookmark["inode"], bookmark["offset"], digest, saved_at, []]
+        bookmark = [[bookmark["inode"], bookmark["offset"], digest, 0], None, []]
     settings = {"window": RunningEntropy.from_dict(old["recent"]).window, "field": old["field"]}
     return {
         "format": 2,

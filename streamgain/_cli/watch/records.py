@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import compress, repeat
 from operator import is_, sub
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from streamgain._cli.watch.settings import Settings
 MAX_LABEL = 1000  # characters; so too for a segment's value
 EPOCH = datetime(1970, 1, 1)
 ZONED_EPOCH = EPOCH.replace(tzinfo=UTC)
-LATEST = 1e11  # seconds; a larger number is most likely milliseconds
+LATEST = 1e11  # seconds; a larger number counts thousandths, millionths or billionths
 
 Key = tuple[str | None, ...]  # a segment's value of each --by field
 
@@ -34,13 +35,15 @@ class Records(NamedTuple):
 
 
 class Reader:
-    def __init__(self, settings: Settings, faults: Faults, header: str | None = None) -> None:
+    def __init__(
+        self, settings: Settings, faults: Faults, header: str | None = None, last_time: Any = None
+    ) -> None:
         self.settings, self.faults, self.lines = settings, faults, Lines(faults)
         self.names: list[Any] = [settings.field, *settings.by_names()]
         self.names += [] if settings.time is None else [settings.time]
         self.fields: Pattern | Structured | None = None
         self.seen = [False] * len(self.names)  # whether any line had a value for each
-        self.last_time: tuple[Any, float] | None = None
+        self.last_time, self.records = last_time, 0
         if settings.match is not None:
             self.fields = Pattern(settings.match, self.names)
         elif settings.field is not None:
@@ -66,6 +69,7 @@ class Reader:
             seen or any(v is not None for v in c)
             for seen, c in zip(self.seen, columns, strict=True)
         ]
+        self.records += len(numbers)
         faults: dict[int, str] = {}
         times = [] if self.settings.time is None else self._times(columns.pop(), numbers, faults)
         labels, *by = [
@@ -103,20 +107,27 @@ class Reader:
         """A label is not lost for want of a time: it gets that of the line before."""
         seconds: list[Any] = _all_iso(times) or list(map(_seconds, times))
         for row in compress(range(len(times)), map(is_, seconds, repeat(None))):
-            fault = f"has {json.dumps(times[row])[:40]} for a time, not ISO 8601 or epoch seconds"
-            known = (times[row - 1], seconds[row - 1]) if row else self.last_time
-            if known is None or known[1] is None:
+            fault = (
+                f"has {json.dumps(times[row])[:40]} for a time, not ISO 8601 or a count since 1970"
+            )
+            known = (
+                (times[row - 1], seconds[row - 1])
+                if row
+                else (self.last_time, _seconds(self.last_time))
+            )
+            if known[1] is None:
                 faults[row] = fault
             else:
                 times[row], seconds[row] = known
                 self.faults.report(numbers[row], f"{fault}, and gets that of the line before")
         if seconds and seconds[-1] is not None:
-            self.last_time = times[-1], seconds[-1]
+            self.last_time = times[-1]
         return [times, seconds]
 
     def check_fields(self) -> None:
         """At the end of an input that has given no label, or no value for some field."""
-        if self.lines.count > self.faults.first_line and not all(self.seen):
+        unmatched = self.settings.match and self.lines.count > self.faults.first_line
+        if (self.records or self.faults.malformed or unmatched) and not all(self.seen):
             name = self.names[self.seen.index(False)]
             lacked = "a match" if self.settings.match else "a label"
             raise UserError(
@@ -157,12 +168,20 @@ def _seconds(time: Any) -> float | None:
     """A time with no offset is taken as UTC."""
     try:
         if type(time) is str and not time[:10].replace(".", "").isdigit():
-            moment = datetime.fromisoformat(time)
+            moment = _of_a_web_log(time) if "/" in time else datetime.fromisoformat(time)
             return (moment - (ZONED_EPOCH if moment.tzinfo else EPOCH)).total_seconds()
         seconds = float(time)
     except (ValueError, TypeError, OverflowError):
         return None
-    return seconds if 0 <= seconds < LATEST and type(time) is not bool else None
+    for unit in (1, 1e3, 1e6, 1e9) if type(time) is not bool else ():
+        if 0 <= seconds / unit < LATEST:
+            return seconds / unit
+    return None
+
+
+@lru_cache(64)
+def _of_a_web_log(time: str) -> datetime:
+    return datetime.strptime(time, "%d/%b/%Y:%H:%M:%S %z")
 
 
 def moment_of(time: Any) -> datetime:

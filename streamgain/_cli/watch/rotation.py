@@ -13,16 +13,22 @@ from typing import Any, NamedTuple
 from streamgain._cli.text import note
 
 FINGERPRINT_BYTES = 4096
-REPETITIVE_BYTES = 128  # those, compressed
+DAMAGE = (OSError, EOFError, zlib.error)
+COMPARED_BYTES = 1 << 20  # at a time
 
 
-class Bookmark(NamedTuple):
+class Mark(NamedTuple):
     """A place in a file. Logs of labels often start alike, so content alone is not enough."""
 
     inode: int
     offset: int
     sha256: str | None  # of the first bytes and of those before the offset
-    modified: int  # in nanoseconds
+    modified: int  # in nanoseconds; 0 if that is not known
+
+
+class Bookmark(NamedTuple):
+    latest: Mark
+    previous: Mark | None  # the end of the file before, to which a slow writer may still add
     older: list[list[int]]  # the `identity` of each sibling that has nothing new
 
 
@@ -34,6 +40,7 @@ class Stretch(NamedTuple):
     file: Any  # which unzips
     status: os.stat_result
     offset: int = 0
+    is_previous: bool = False
 
 
 def fingerprint(head: bytes, tail: bytes) -> str:
@@ -61,68 +68,95 @@ def opened(path: Path) -> Stretch:
     )
 
 
-def plan(path: Path, bookmark: Bookmark | None) -> tuple[list[Stretch], list[list[int]], bool]:
-    """What to read, oldest first; the siblings with nothing new; whether the bookmark was found.
+class Plan:
+    """What to read, oldest first. All is opened now, so that a rotation later does no harm."""
 
-    All are opened now, so that a rotation in the meantime does no harm.
-    """
-    current = [opened(path)] if path.exists() or bookmark is None else []
-    siblings = _siblings(path, bookmark)
-    if bookmark is None:
-        return current, [identity(status) for _, status in siblings], False
-    fresh = [
-        opened(sibling)
-        for sibling, status in siblings
-        if status.st_ino == bookmark.inode
-        or (status.st_mtime_ns >= bookmark.modified and identity(status) not in bookmark.older)
-    ]
-    left = _left_off(bookmark, current, fresh)
-    later = fresh[fresh.index(left) + 1 :] if left in fresh else [] if left else fresh
-    stretches = [stretch for stretch in later if _number(path, stretch.path) is not None]
-    if left is None:
-        current = current or [opened(path)]  # which says that it is absent
-        note(
-            f"{path} is not the file that was read last, and that one is not beside it: "
-            "any lines that it got after the last run are lost"
-        )
-    else:
-        stretches.insert(0, left._replace(offset=bookmark.offset))
-    stretches += [stretch for stretch in current if stretch is not left]
-    reading = {stretch.status.st_ino for stretch in stretches}
+    def __init__(self, path: Path, bookmark: Bookmark | None) -> None:
+        self.path, self.resumed, self.keeps_previous = path, False, False
+        current = [opened(path)] if path.exists() or bookmark is None else []
+        siblings = _siblings(path, bookmark)
+        self.stretches = current
+        if bookmark is not None:
+            latest, previous, older = bookmark
+            plain = [status.st_ino for sibling, status in siblings if sibling.suffix != ".gz"]
+            self.keeps_previous = previous is not None and previous.inode in plain
+            fresh = [
+                opened(sibling)
+                for sibling, status in siblings
+                if status.st_ino == latest.inode
+                or (status.st_mtime_ns >= latest.modified and identity(status) not in older)
+            ]
+            self.stretches = self._since(latest, previous, current, fresh) or [opened(path)]
+        reading = {stretch.status.st_ino for stretch in self.stretches}
+        self.older = [identity(status) for _, status in siblings if status.st_ino not in reading]
+
+    def _since(
+        self, latest: Mark, previous: Mark | None, current: list[Stretch], fresh: list[Stretch]
+    ) -> list[Stretch]:
+        late = [s for s in fresh if previous and _is_file_of(s, previous)]
+        if previous and not (late or self.keeps_previous):  # it may have been zipped since
+            late = [s for s in fresh[:1] if s.file is not s.raw and _has(s, previous)]
+        fresh = [stretch for stretch in fresh if stretch not in late]
+        # At the very start of a log there is no place to find: all that is fresh is new.
+        left = _left_off(latest, current, fresh) if latest.offset else None
+        at = fresh.index(left) if left in fresh else len(fresh) if left else -1
+        later = [s for s in fresh[at + 1 :] if _number(self.path, s.path) is not None]
+        self.resumed = left is not None or not latest.offset
+        if not self.resumed:
+            later = later if latest.modified else []
+            note(
+                f"{self.path} is read from its start: the file last read is not beside it. "
+                "Any lines that it got after the last run are lost"
+            )
+        stretches = [s._replace(offset=previous.offset, is_previous=True) for s in late if previous]
+        stretches += [left._replace(offset=latest.offset)] if left else []
+        taken = {stretch.status.st_ino for stretch in stretches + later}
+        return stretches + later + [s for s in current if s.status.st_ino not in taken]
+
+
+def _left_off(mark: Mark, current: list[Stretch], fresh: list[Stretch]) -> Stretch | None:
     for stretch in fresh:
-        if stretch.status.st_ino not in reading:
-            stretch.raw.close()
-    older = [identity(status) for _, status in siblings if status.st_ino not in reading]
-    return stretches, older, left is not None
-
-
-def _left_off(bookmark: Bookmark, current: list[Stretch], fresh: list[Stretch]) -> Stretch | None:
-    copies = [stretch for stretch in fresh if _has(stretch, bookmark)]
-    for stretch in copies:  # renamed
-        if stretch.status.st_ino == bookmark.inode and stretch.file is stretch.raw:
+        if _is_file_of(stretch, mark):  # renamed
             return stretch
+    copy = next((stretch for stretch in fresh if _has(stretch, mark)), None)
     for stretch in current:
         # A log that was copied and truncated may have come to look the same. Its copy tells.
-        is_same = stretch.status.st_ino == bookmark.inode and _has(stretch, bookmark)
-        if is_same and all(_starts_with(stretch, copy) for copy in copies[:1]):
+        is_untouched = mark.modified in (0, stretch.status.st_mtime_ns)
+        is_same = stretch.status.st_ino == mark.inode and _has(stretch, mark)
+        if is_same and (copy is None or is_untouched or _goes_on_from(stretch, copy)):
             return stretch
-    return copies[0] if copies else None
+    return copy
 
 
-def _has(stretch: Stretch, bookmark: Bookmark) -> bool:
-    if bookmark.sha256 is None:
-        return stretch.status.st_ino == bookmark.inode
+def _is_file_of(stretch: Stretch, mark: Mark) -> bool:
+    """A zipped copy may have been given the inode of its original."""
+    return (
+        stretch.status.st_ino == mark.inode and stretch.file is stretch.raw and _has(stretch, mark)
+    )
+
+
+def _has(stretch: Stretch, mark: Mark) -> bool:
+    if mark.sha256 is None:
+        return stretch.status.st_ino == mark.inode
     try:
-        return fingerprint(*ends_at(stretch.file, bookmark.offset)) == bookmark.sha256
-    except (OSError, EOFError, zlib.error):
+        return fingerprint(*ends_at(stretch.file, mark.offset)) == mark.sha256
+    except DAMAGE:
         return False
 
 
-def _starts_with(stretch: Stretch, copy: Stretch) -> bool:
-    """Surely so: a few lines that repeat would look the same in any file."""
-    size = copy.file.seek(0, os.SEEK_END)
-    ends = ends_at(copy.file, size)
-    return ends_at(stretch.file, size) == ends and len(zlib.compress(ends[1])) > REPETITIVE_BYTES
+def _goes_on_from(stretch: Stretch, copy: Stretch) -> bool:
+    """Whether a file starts with all of a copy, and that is more than a few lines over and over."""
+    varies = False
+    stretch.file.seek(0), copy.file.seek(0)
+    try:
+        while data := copy.file.read(COMPARED_BYTES):
+            if stretch.file.read(len(data)) != data:
+                return False
+            period = data.find(data[: len(data) // 2], 1)
+            varies = varies or period < 0 or data[period:] != data[:-period]
+    except DAMAGE:
+        return False
+    return varies
 
 
 def _siblings(path: Path, bookmark: Bookmark | None) -> list[tuple[Path, os.stat_result]]:
@@ -133,7 +167,7 @@ def _siblings(path: Path, bookmark: Bookmark | None) -> list[tuple[Path, os.stat
             status = sibling.lstat()
         except FileNotFoundError:
             continue
-        is_known = bookmark is not None and status.st_ino == bookmark.inode
+        is_known = bookmark is not None and status.st_ino == bookmark.latest.inode
         if S_ISREG(status.st_mode) and (is_known or _number(path, sibling) is not None):
             plain = sibling.with_suffix("")
             is_being_zipped = sibling.suffix == ".gz" and plain != path and plain.exists()

@@ -27,7 +27,7 @@ class Settings:
         if isinstance(self.window, int):
             return self.window
         parts = re.fullmatch(r"(\d{1,6}(?:\.\d+)?)([smhd])", self.window)
-        if parts is None:
+        if parts is None or float(parts[1]) < 0.001:
             raise UserError(
                 f"--window must be a number of labels or a time such as 5m, got {self.window!r}"
             )

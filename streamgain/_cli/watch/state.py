@@ -14,7 +14,7 @@ from streamgain import LabelMonitor, RunningEntropy
 from streamgain._cli.text import UserError
 from streamgain._cli.watch.events import Event
 from streamgain._cli.watch.format_1 import upgrade_watch
-from streamgain._cli.watch.rotation import Bookmark
+from streamgain._cli.watch.rotation import Bookmark, Mark
 from streamgain._cli.watch.settings import Settings
 from streamgain._cli.watch.watcher import Segment, Watcher
 from streamgain._scalars import checked_count, checked_number
@@ -29,6 +29,7 @@ class Place:
 
     bookmark: Bookmark | None = None
     header: str | None = None  # of a table
+    last_time: Any = None  # as it was written
     unfinished: str = ""  # the bytes, as Latin-1, of a file's last line, which may yet grow
     announced: int = -1  # such a line, if its alarm has been delivered
     undelivered: list[Event] = field(default_factory=list)
@@ -76,8 +77,8 @@ def load(path: Path) -> tuple[Watcher, Place]:
         with path.open(encoding="utf-8") as file:
             head = file.readline().rstrip()
             if not head.endswith(SEGMENTS):
-                return _loaded(json.loads(head + file.read()), None, path)
-            return _loaded(json.loads(head + "]}"), _saved_segments(file), path)
+                return _loaded(json.loads(head + file.read()), None)
+            return _loaded(json.loads(head + "]}"), _saved_segments(file))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, UserError) as error:
         raise UserError(
             f"cannot resume from {path}, which is left as it is: {error}. "
@@ -105,11 +106,11 @@ def _segment(saved: dict[str, Any]) -> tuple[Any, Segment]:
     return tuple(key), segment
 
 
-def _loaded(state: Any, segments: Iterable[Any] | None, path: Path) -> tuple[Watcher, Place]:
+def _loaded(state: Any, segments: Iterable[Any] | None) -> tuple[Watcher, Place]:
     if not isinstance(state, dict) or state.get("type") != "watch":
         raise ValueError("it is not the state of a watch")
     if state["format"] == 1:
-        state = upgrade_watch(state, path.stat().st_mtime_ns)
+        state = upgrade_watch(state)
     if state["format"] != FORMAT:
         raise ValueError(
             f"it has format {state['format']!r}, and this streamgain reads up to {FORMAT}"
@@ -130,9 +131,14 @@ def _loaded(state: Any, segments: Iterable[Any] | None, path: Path) -> tuple[Wat
     place = Place(**state["place"])
     place.unfinished.encode("latin-1")
     if place.bookmark is not None:
-        place.bookmark = Bookmark(*place.bookmark)
-        checked_count("offset", place.bookmark.offset)
+        latest, previous, older = place.bookmark
+        place.bookmark = Bookmark(_mark(latest), previous and _mark(previous), list(older))
     return watcher, place
+
+
+def _mark(saved: Any) -> Mark:
+    mark = Mark(*saved)
+    return mark._replace(offset=checked_count("offset", mark.offset), modified=int(mark.modified))
 
 
 @contextmanager

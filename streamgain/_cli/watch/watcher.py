@@ -66,9 +66,9 @@ class Watcher:
         check_segments(self.segments.keys(), records.keys or [], self.settings)
         if self.trial is None:
             return
-        is_whole_line = self.settings.field is None and self.settings.match is None
+        is_unnamed = self.settings.field is None  # so it may not be what the user meant
         trial = self.trial + [
-            crc32(label.encode()) if label and (is_whole_line or FRACTION.fullmatch(label)) else 0
+            crc32(label.encode()) if label and (is_unnamed or FRACTION.fullmatch(label)) else 0
             for label in records.labels[: TRIAL_LABELS - len(self.trial)]
         ]
         if len(set(trial) - {0}) > MOST_DISTINCT * TRIAL_LABELS:
@@ -129,5 +129,5 @@ def check_segments(known: Any, keys: list[Key], settings: Settings) -> None:
     if len(known) + len(new := {key for key in set(keys) if key not in known}) > MAX_SEGMENTS:
         raise UserError(
             f"--by {settings.by} makes over {MAX_SEGMENTS:,} segments, which is the limit, such as "
-            f"{min(new, key=repr)}: name fields with fewer values"
+            f"{min(new, key=repr)}: name fields with fewer values, and move any state away"
         )
