@@ -132,7 +132,7 @@ def watch_segments(folder, lines=2_000_000):
     path = folder / "predictions"
     options = ["--field", "prediction.label", "--by", "model,region", "--time", "ts"]
     command = [*STREAMGAIN, "watch", path, *options]
-    for classes in (2, 10):
+    for classes in (2, 5, 10):
         write_predictions(path, lines, 10, classes)
         ours, peer = wall_time(command), wall_time([sys.executable, "-c", ADWIN, path], 1)
         report(
@@ -143,7 +143,7 @@ def watch_segments(folder, lines=2_000_000):
         report("  times faster than json.loads and an ADWIN a segment and class", peer / ours, 3)
     timed = wall_time([*command, "--window", "5m"], 1)
     report("  thousand lines a second with --window 5m", lines / timed / 1e3, 500)
-    for lines in (500_000, 12_000_000):
+    for lines in (500_000, 10_000_000):
         write_predictions(path, lines, 5000, 5)
         saving = [*command, "--state", folder / f"{lines}.state", "--prometheus", folder / "a.prom"]
         start = time.perf_counter()
