@@ -106,3 +106,33 @@ def test_edited_waiting_rows(setting):
         ranker.update_many({"x": range(100)}, "ab" * 50, t=0.5)
 
     fuzz(sg.FeatureRanker, json.dumps(ranker.to_dict()), carry_on)
+
+
+@pytest.mark.parametrize("settings", [{}, {"half_life": 200}])
+def test_edited_order_and_dates(settings):
+    rows = np.arange(300)
+    frame = {
+        "day": np.datetime64("2026-01-01") + rows // 60,
+        "state": np.where(rows // 25 % 3, rows // 40 % 2 == 0, None),
+    }
+    ranker = sg.FeatureRanker(**settings)
+    ranker.update_many(frame, rows // 35 % 3)
+
+    def carry_on(ranker):
+        ranker.update_many({"state": frame["state"]}, rows // 35 % 4)
+        ranker.check_split()
+
+    fuzz(sg.FeatureRanker, json.dumps(ranker.to_dict()), carry_on)
+
+
+def test_edited_reference_and_bursts():
+    labels = ("ab" * 40 + "c" * 9) * 30
+    monitor = sg.LabelMonitor(min_shift=0.05, reference={"a": 45, "b": 45, "c": 10})
+    monitor.update_many(labels, t=range(len(labels)))
+
+    def carry_on(monitor):
+        monitor.update_many(labels[:600] + "d" * 100)
+        assert not (monitor.warning_detected and monitor.drift_detected)
+        assert 0 <= (monitor.distance or 0) < 1.001
+
+    fuzz(sg.LabelMonitor, json.dumps(monitor.to_dict()), carry_on)

@@ -13,7 +13,7 @@ from kinds import every_kind
 from test_refusals import some_x
 
 import streamgain as sg
-from streamgain._counts import by_feature
+from streamgain._counts import by_column
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +57,7 @@ def test_a_batch_counts_whole_or_not_at_all(kind, settings):
 
 
 def test_a_long_frame_stops_at_rows_that_every_feature_holds(monkeypatch):
-    monkeypatch.setattr(by_feature, "PIECE_VALUES", 3 * 300)
+    monkeypatch.setattr(by_column, "PIECE_VALUES", 3 * 300)
     y = np.arange(600_000 if sg.COMPILED else 3000) % 2
     frame = {"number": y + 0.5, "text": y.astype(str), "flag": y > 0}
     signal.signal(signal.SIGALRM, signal.default_int_handler)

@@ -43,11 +43,6 @@ cdef class FeatureCounts(Counts):
     cdef int count(self, entry, Cell amount, int sign) except -1
     @cython.locals(label=Label, feature=Feature)
     cdef bint holds(self, entry, Cell amount) except -1
-    @cython.locals(order=object)
-    cdef tuple _resolve_piece(self, x, y, weights, dict ceilings)
-    @cython.locals(feature=Feature)
-    cdef list _resolve_column(self, name, column, rows, list labels, dict ceilings)
-    cdef list _resolve_sparse(self, name, stored, column, rows, list labels, dict ceilings)
     @cython.locals(feature=Feature)
     cdef int _follow_row(self, Order order, Label label, list features, list found) except -1
     cdef dict order_state(self)

@@ -8,7 +8,7 @@ import cython
 
 if not cython.compiled:
     from streamgain._cell import Cell
-    from streamgain._counts.by_feature import FeatureCounts
+    from streamgain._counts.by_column import FrameCounts
     from streamgain._counts.counts import Counts
     from streamgain._counts.numeric import NumericFeature, is_plain_number
     from streamgain._scalars import is_missing
@@ -21,14 +21,14 @@ from streamgain._counts.numeric import UNNAMED, as_saved
 NEVER = 2**62  # as the number of a change
 
 
-class ValueCounts(FeatureCounts):
+class ValueCounts(FrameCounts):
     """Rows `(number, label)`: one feature with no name, which is always there.
 
     An entry is `(label, found)`, with None for a missing value.
     """
 
     def __init__(self, max_bins: int, forgetting: str | None) -> None:
-        FeatureCounts.__init__(self, frozenset(), max_bins, 0, forgetting)
+        FrameCounts.__init__(self, frozenset(), max_bins, 0, forgetting)
         self.feature = self.features[UNNAMED] = NumericFeature(
             UNNAMED, self.slots, self.max_bins, self.fades
         )
@@ -67,17 +67,17 @@ class ValueCounts(FeatureCounts):
         return self.feature.holds(found, label, amount)
 
     def sweep(self) -> int:
-        size = FeatureCounts.sweep(self)
+        size = FrameCounts.sweep(self)
         self.features[UNNAMED] = self.feature
         return size
 
     def resolve_columns(self, x: Any, y: Any, weights: Any) -> list[Piece]:
         frame = Frame({UNNAMED: x}, frozenset()) if len(y) > FEW_ROWS else x
-        return FeatureCounts.resolve_columns(self, frame, y, weights)
+        return FrameCounts.resolve_columns(self, frame, y, weights)
 
     def resolve_state(self, state: dict[str, Any]) -> Steps:
         whole = state | {"blanks": {}, "features": {UNNAMED: state["values"]}}
-        return FeatureCounts.resolve_state(self, whole)
+        return FrameCounts.resolve_state(self, whole)
 
     def state(self) -> dict[str, Any]:
         return Counts.state(self) | {"values": self.feature.state(self.keys())}

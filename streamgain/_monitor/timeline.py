@@ -221,7 +221,7 @@ def _checked_rows(state: dict[str, Any], width: int) -> Any:
         and history <= sizes.max()
         and (counts[ANCHOR] >= 0).all()
         and (counts[ANCHOR, OTHER:].any() or not counts[ANCHOR, BLOCKS])
-        and (counts[NOW] + counts[CARRIED] >= 0).all()
+        and (counts[NOW, OTHER:] + counts[CARRIED, OTHER:] >= 0).all()
     )
     if not fits:
         raise ValueError("the timeline's counts contradict each other")

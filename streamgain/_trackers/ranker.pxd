@@ -1,6 +1,6 @@
 cimport cython
 
-from streamgain._counts.by_feature cimport FeatureCounts
+from streamgain._counts.by_column cimport FrameCounts
 from streamgain._counts.counts cimport Counts
 from streamgain._counts.order cimport Order
 from streamgain._history.history cimport History
@@ -9,11 +9,11 @@ from streamgain._trackers.tracker cimport Tracker
 cdef class FeatureRanker(Tracker):
     cdef object _bounds
 
-    @cython.locals(counts=FeatureCounts)
+    @cython.locals(counts=FrameCounts)
     cdef bint _is_new(self) except -1
-    @cython.locals(counts=FeatureCounts)
+    @cython.locals(counts=FrameCounts)
     cdef dict _content(self)
-    @cython.locals(counts=FeatureCounts)
+    @cython.locals(counts=FrameCounts)
     cdef History _loaded(self, dict content)
-    @cython.locals(counts=FeatureCounts)
+    @cython.locals(counts=FrameCounts)
     cdef list _resolve_merge(self, dict state)

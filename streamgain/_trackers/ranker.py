@@ -7,7 +7,7 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from streamgain._counts.by_feature import FeatureCounts
+    from streamgain._counts.by_column import FrameCounts
     from streamgain._counts.counts import Counts
     from streamgain._counts.order import Order
     from streamgain._history.history import History
@@ -88,7 +88,7 @@ class FeatureRanker(Tracker):
         settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
         self._bounds = Bounds()
         limits = bin_limit(settings), settings["max_categories"]
-        counts = FeatureCounts(nominal, *limits, forgetting(settings))
+        counts = FrameCounts(nominal, *limits, forgetting(settings))
         if settings["independent"] not in (True, False):
             raise TypeError(
                 f"independent must be True or False, got {shown(settings['independent'])}"
