@@ -1,6 +1,7 @@
 """streamgain as river statistics, a feature selector and a drift detector."""
 
 import copy
+import math
 from collections.abc import Hashable, Iterable
 from datetime import timedelta
 from typing import Any, Self
@@ -16,6 +17,11 @@ from streamgain._trackers.split_gain import SplitGainTracker
 from streamgain._trackers.tracker import Time
 
 __all__ = ["Entropy", "InfoGain", "LabelDrift", "SelectByGain"]
+
+
+def _setting(name: str) -> Any:
+    """river reads each parameter as an attribute."""
+    return property(lambda self: self._settings[name], doc=f"The `{name}` setting.")
 
 
 class _Adapter(river_base.Base):
@@ -52,13 +58,16 @@ class Entropy(RunningEntropy, _Adapter, Univariate):
 
     __repr__ = Statistic.__repr__
     __gt__ = Statistic.__gt__
+    __hash__ = object.__hash__
+    base = _setting("base")
 
     @property
     def name(self) -> str:
-        """Names an `Agg` feature, so that two windows on one column do not collide."""
+        """Names an `Agg` feature, so that two settings on one column do not collide."""
+        name = {2: "entropy", math.e: "entropy_nats"}.get(self.base, f"entropy_base_{self.base:g}")
         if self.half_life is not None:
-            return f"entropy_half_life_{self.half_life}"
-        return "entropy" if self.window is None else f"entropy_{self.window}"
+            return f"{name}_half_life_{self.half_life}"
+        return name if self.window is None else f"{name}_{self.window}"
 
 
 class InfoGain(SplitGainTracker, _Adapter, Bivariate):
@@ -79,6 +88,8 @@ class InfoGain(SplitGainTracker, _Adapter, Bivariate):
 
     __repr__ = Statistic.__repr__
     __gt__ = Statistic.__gt__
+    __hash__ = object.__hash__
+    base = _setting("base")
 
     @staticmethod
     def _vet_branch(branch: Any) -> None:
@@ -100,6 +111,14 @@ class LabelDrift(LabelMonitor, _Adapter, river_base.DriftAndWarningDetector):
     >>> detector.drift_detected, detector.last_change.after
     (True, {'cat': 0.5, 'fox': 0.5})
     """
+
+    __hash__ = object.__hash__
+    false_alarm_every = _setting("false_alarm_every")
+    min_shift = _setting("min_shift")
+    reference = _setting("reference")
+
+    def _reset(self) -> None:
+        LabelMonitor.__init__(self, **self._settings)
 
 
 class SelectByGain(river_base.Transformer):
@@ -150,7 +169,7 @@ class SelectByGain(river_base.Transformer):
         max_cuts: int | None = None,
     ) -> None:
         self.k = checked_count("k", k, 1)
-        self.nominal = nominal
+        self.nominal = nominal if nominal is None or isinstance(nominal, str) else list(nominal)
         self.max_bins = max_bins
         self.max_categories = max_categories
         self.window = window
@@ -158,7 +177,7 @@ class SelectByGain(river_base.Transformer):
         self.rank_every = checked_count("rank_every", rank_every, 1)
         self.max_cuts = None if max_cuts is None else checked_count("max_cuts", max_cuts, 1)
         # Adjusted gain takes no account of the rows' order.
-        self.ranker = FeatureRanker(nominal, max_bins, max_categories, window, half_life, True)
+        self.ranker = FeatureRanker(self.nominal, max_bins, max_categories, window, half_life, True)
         self.selected: list[Any] = []
         self._rows = 0
         self._next_ranking = 1
@@ -166,6 +185,30 @@ class SelectByGain(river_base.Transformer):
     @property
     def _supervised(self) -> bool:
         return True
+
+    @property
+    def _mutable_attributes(self) -> set[str]:
+        return {"k", "rank_every", "max_cuts"}
+
+    def mutate(self, new_attrs: dict[str, Any]) -> None:
+        self.clone({k: v for k, v in new_attrs.items() if k in self._mutable_attributes})  # checks
+        super().mutate(new_attrs)
+        self._select()
+
+    def clone(
+        self, new_params: dict[str, Any] | None = None, include_attributes: bool = False
+    ) -> Self:
+        """A new instance with the same settings; with `include_attributes`, the same state too."""
+        clone = super().clone(new_params)
+        if include_attributes:
+            ours, theirs = self.clone()._get_params(), clone._get_params()
+            if any(ours[name] != theirs[name] for name in ours.keys() - self._mutable_attributes):
+                raise ValueError("the state cannot be kept under different settings")
+            clone.ranker, clone._rows = copy.copy(self.ranker), self._rows
+            clone.selected, clone._next_ranking = list(self.selected), self._next_ranking
+            if new_params:
+                clone._select()
+        return clone
 
     def _unit_test_skips(self) -> set[str]:
         """river's checks that learn give every transformer a continuous target."""
@@ -177,9 +220,12 @@ class SelectByGain(river_base.Transformer):
         self.ranker.update(x, y, w, t)
         self._rows += 1
         if self._rows >= self._next_ranking:
-            ranking = self.ranker.ranking(max_cuts=self.max_cuts)
-            self.selected = [score.feature for score in ranking[: self.k]]
-            self._next_ranking = self._rows + min(self._rows // 8 + 1, self.rank_every)
+            self._select()
+
+    def _select(self) -> None:
+        ranking = self.ranker.ranking(max_cuts=self.max_cuts)
+        self.selected = [score.feature for score in ranking[: self.k]]
+        self._next_ranking = self._rows + min(self._rows // 8 + 1, self.rank_every)
 
     def transform_one(self, x: dict[Any, Any]) -> dict[Any, Any]:
         if not self.selected:

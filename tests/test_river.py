@@ -15,11 +15,12 @@ from river import (
     linear_model,
     metrics,
     stats,
+    tree,
     utils,
 )
 
 import streamgain as sg
-from streamgain.river import Entropy, InfoGain, SelectByGain
+from streamgain.river import Entropy, InfoGain, LabelDrift, SelectByGain
 
 START = datetime(2024, 1, 1)
 LABELS = ["a", "b", None, "a", "c", math.nan, "c", "c", "b"]
@@ -62,6 +63,51 @@ def test_inside_agg_in_a_pipeline():
     }
     assert model.predict_one({"user": "a"})
     assert model.clone().predict_proba_one({"user": "a"})[True] == 0.5
+
+
+def test_a_model_that_holds_an_adapter_can_be_shown():
+    pipeline = (
+        feature_extraction.Agg("page", "user", Entropy(base=10)) | linear_model.LogisticRegression()
+    )
+    assert "base=10" in repr(pipeline)
+    assert "base=10" in pipeline._repr_html_()
+    assert "window=5" in repr(feature_selection.SelectKBest(InfoGain(window=5)))
+    detector = LabelDrift(min_shift=0.25)
+    assert "min_shift=0.25" in repr(tree.HoeffdingAdaptiveTreeClassifier(drift_detector=detector))
+
+
+def test_rolling_inside_agg_takes_times():
+    agg = feature_extraction.Agg("page", "user", utils.Rolling(Entropy, window_size=2))
+    for page in "aab":
+        agg.learn_one({"user": 1, "page": page}, t=START)
+    assert list(agg.transform_one({"user": 1}).values()) == [1]
+
+
+def test_each_base_has_a_name_of_its_own():
+    names = [Entropy(base=base).name for base in (2, math.e, 10)]
+    assert names == ["entropy", "entropy_nats", "entropy_base_10"]
+
+
+def test_adapters_hash_and_reset_as_rivers_classes_do():
+    assert len({Entropy(), InfoGain(), LabelDrift()}) == 3
+    detector = LabelDrift(min_shift=0.1)
+    detector.update_many("a" * 800 + "b" * 16)
+    detector._reset()
+    assert (detector, detector.drift_detected) == (LabelDrift(min_shift=0.1), False)
+
+
+def test_select_by_gain_clones_and_mutates():
+    select = SelectByGain(k=1, nominal=()).clone()
+    for i in range(40):
+        select.learn_one({"signal": i % 2, "noise": i % 3, "flat": 0}, i % 2)
+    assert len(select.clone({"k": 2}, include_attributes=True).selected) == 2
+    with pytest.raises(ValueError, match="different settings"):
+        select.clone({"window": 10}, include_attributes=True)
+    with pytest.raises(ValueError, match="k must be"):
+        select.mutate({"k": 0})
+    assert select.selected == ["signal"]
+    select.mutate({"k": 3})
+    assert len(select.selected) == 3
 
 
 def test_inside_select_k_best():

@@ -65,7 +65,7 @@ class RunningEntropy(Tracker):
         """Add a label of weight `w`, at the time `t` if forgetting needs one. Amortized O(1)."""
         self._update(None, label, w, t)
 
-    def revert(self, label: Hashable, w: float = 1.0) -> None:
+    def revert(self, label: Hashable, w: float = 1.0, t: Time | None = None) -> None:
         """Undo an earlier `update` with the same arguments. Amortized O(1)."""
         self._revert(None, label, w)
 

@@ -125,7 +125,9 @@ class FeatureRanker(Tracker):
         """Add a row of weight `w`, at the time `t` if forgetting needs one. O(features in x)."""
         self._update(x, y, w, t)
 
-    def revert(self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0) -> None:
+    def revert(
+        self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0, t: Time | None = None
+    ) -> None:
         """Undo an earlier `update` with the same arguments. O(all features), to check it."""
         self._revert(x, y, w)
 

@@ -85,7 +85,9 @@ class SplitGainTracker(Tracker):
         """Add a row of weight `w`, at the time `t` if forgetting needs one. Amortized O(1)."""
         self._update(branch, label, w, t)
 
-    def revert(self, branch: Hashable, label: Hashable, w: float = 1.0) -> None:
+    def revert(
+        self, branch: Hashable, label: Hashable, w: float = 1.0, t: Time | None = None
+    ) -> None:
         """Undo an earlier `update` with the same arguments. Amortized O(1)."""
         self._revert(branch, label, w)
 

@@ -73,7 +73,7 @@ class ThresholdGainTracker(Tracker):
         """Add a row of weight `w`, at the time `t` if forgetting needs one. O(log buckets)."""
         self._update(value, label, w, t)
 
-    def revert(self, value: Any, label: Hashable, w: float = 1.0) -> None:
+    def revert(self, value: Any, label: Hashable, w: float = 1.0, t: Time | None = None) -> None:
         """Undo an earlier `update` with the same arguments. O(log buckets)."""
         self._revert(value, label, w)
 
