@@ -11,6 +11,7 @@ from streamgain._scalars import as_float, shown
 MICROSECOND = timedelta(microseconds=1)
 DAY = 86_400_000_000
 EPOCH = datetime(1970, 1, 1)
+ZONED_EPOCH = EPOCH.replace(tzinfo=UTC)
 TYPES = (date, time, timedelta, np.datetime64, np.timedelta64)
 
 
@@ -34,7 +35,7 @@ def micros(value: Any) -> float:
     if isinstance(value, time):
         value = datetime.combine(EPOCH, value)
     if isinstance(value, datetime):
-        value = value - (EPOCH if value.tzinfo is None else EPOCH.replace(tzinfo=UTC))
+        value = value - (EPOCH if value.tzinfo is None else ZONED_EPOCH)
     elif isinstance(value, date):
         value = value - EPOCH.date()
     return float(value // MICROSECOND)

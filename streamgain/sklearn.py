@@ -65,15 +65,13 @@ class SelectByGain(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Score the features on these rows alone."""
-        self._learn(X, y, first=True)
-        self._learner.early = None
-        return self
+        return self._learn(X, y, first=True, last=True)
 
     def partial_fit(self, X: Any, y: Any) -> Self:
         """Score the features on these rows and the earlier ones."""
-        return self._learn(X, y, first=not hasattr(self, "ranker_"))
+        return self._learn(X, y, first=not hasattr(self, "ranker_"), last=False)
 
-    def _learn(self, X: Any, y: Any, first: bool) -> Self:
+    def _learn(self, X: Any, y: Any, first: bool, last: bool) -> Self:
         self._count()
         if first:  # a fit that is refused leaves nothing of an earlier one
             self.__dict__.pop("ranker_", None)
@@ -83,7 +81,7 @@ class SelectByGain(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         X = validate_data(self, X, reset=first, skip_check_array=is_table(X), **options)
         frame = read_frame(X)
         learner = _Learner(frame, y, self.nominal) if first else self._learner
-        learner.take(frame, y)
+        learner.take(frame, y, last)
         self._learner: _Learner = learner
         self.ranker_, self.bin_edges_, names = learner.ranker, learner.edges, learner.names
         ranking, places = self.ranker_.ranking(), {name: at for at, name in enumerate(names)}
@@ -138,7 +136,7 @@ class _Learner:
         # The first batches, until it is plain whether the target needs bins.
         self.early: list[tuple[Frame, Any]] | None = None if self.keeps_classes else []
 
-    def take(self, frame: Frame, y: Any) -> None:
+    def take(self, frame: Frame, y: Any, last: bool) -> None:
         if type(frame) is Frame:  # as in scikit-learn, columns go by position
             frame = frame.renamed(self.names)
         elif self.names != list(frame.names()):
@@ -157,7 +155,8 @@ class _Learner:
             self.ranker.update_many(
                 frame, labels if self.edges is None else _codes(self.edges, numbers)
             )
-        if self.early is not None and numbers is not None and self.ranker.n < EARLY_ROWS:
+        is_early = not last and self.ranker.n < EARLY_ROWS
+        if is_early and self.early is not None and numbers is not None:
             self.early.append(copy.deepcopy((frame, numbers)))
         else:
             self.early = None

@@ -55,11 +55,12 @@ def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list
     left_out = find_columns("--ignore", options.ignore, source.names) | {name}
     if row_names := source.row_names - asked - left_out:
         note(f"took {min(row_names)!r} for the rows' names, and left it out")
-    names = [other for other in source.names if other not in left_out | row_names]
+    left_out |= row_names
+    names = [other for other in source.names if other not in left_out]
     if not names:
         raise UserError(f"there is no column to rank besides {name!r}")
     nominal = asked | source.nominal
-    surveyed, must_survey, bins = name in nominal, False, None
+    surveyed, must_survey, bins = False, False, None
     while True:
         try:
             if must_survey and not surveyed:

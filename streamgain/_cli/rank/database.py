@@ -125,7 +125,8 @@ class Parquet(Database):
                     file, page_checksum_verification=True, pre_buffer=False
                 )
                 deque(pages.iter_batches(), maxlen=0)
-            written = pa.parquet.read_schema(files[0]).pandas_metadata or {"columns": []}
+            schema = pa.parquet.read_schema(files[0])
+            written = schema.pandas_metadata or {"columns": []}
         categorical = [
             c["field_name"] for c in written["columns"] if c["pandas_type"] == "categorical"
         ]
@@ -135,7 +136,7 @@ class Parquet(Database):
         )
         # DuckDB also takes columns from the folders above the one that was named.
         above = {part.partition("=")[0] for part in path.absolute().parts if "=" in part}
-        stored = pa.parquet.read_schema(files[0]).names
+        stored = schema.names
         self.names = [name for name in self.names if name not in above or name in stored]
 
 
@@ -147,9 +148,8 @@ class Json(Database):
             with (scratch / "json").open("w", encoding="utf-8") as copy:
                 copy.writelines(lines_of(path, options.encoding))
             path = scratch / "json"
-        if tail_of(path).endswith(b",") or (
-            starts_with(path, b"[") and not tail_of(path).endswith(b"]")
-        ):
+        tail = tail_of(path)
+        if tail.endswith(b",") or (starts_with(path, b"[") and not tail.endswith(b"]")):
             raise UserError(f"{options.file} ends before its array does: it has been cut short")
         self.parameters["path"] = _pattern(path)
         common = "$path, compression = 'none', hive_partitioning = false, records = true"

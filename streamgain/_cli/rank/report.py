@@ -55,9 +55,8 @@ def _scored(ranker: FeatureRanker, columns: dict[str, Cells], scoring: Scoring) 
         return {s.feature for s in scores if s.evidence is not None and s.evidence >= needed}
 
     scores = ranker.ranking(scoring.by, scoring.max_cuts)
-    verdicts: dict[str, Any] = dict.fromkeys(
-        passing(ranker._ranking(scoring.by, scoring.max_cuts, True)), IF_INDEPENDENT
-    )
+    plain = scores if scoring.independent else ranker._ranking(scoring.by, scoring.max_cuts, True)
+    verdicts: dict[str, Any] = dict.fromkeys(passing(plain), IF_INDEPENDENT)
     verdicts |= dict.fromkeys(passing(scores), True)
     features = []
     for score in scores:

@@ -46,6 +46,8 @@ class Chore:
         self.due, self.lines = 0.0, -1
 
     def do(self, lines: int) -> None:
+        if lines == self.lines:
+            return
         start = time.monotonic()
         try:
             self.write()
@@ -55,7 +57,7 @@ class Chore:
 
     def tick(self, lines: int) -> None:
         try:
-            if time.monotonic() >= self.due and lines != self.lines:
+            if time.monotonic() >= self.due:
                 self.do(lines)
         except UserError as error:
             if not self.failing:

@@ -1,7 +1,7 @@
 """Bytes as records: a label, and where they are asked for a segment and a time."""
 
 import json
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import compress, repeat
 from operator import is_, sub
@@ -11,10 +11,9 @@ from streamgain._cli.text import UserError
 from streamgain._cli.watch.fields import Pattern, Structured
 from streamgain._cli.watch.lines import Faults, Lines
 from streamgain._cli.watch.settings import Settings
+from streamgain._temporal import EPOCH, ZONED_EPOCH
 
 MAX_LABEL = 1000  # characters; so too for a segment's value
-EPOCH = datetime(1970, 1, 1)
-ZONED_EPOCH = EPOCH.replace(tzinfo=UTC)
 LATEST = 1e11  # seconds; a larger number counts thousandths, millionths or billionths
 
 Key = tuple[str | None, ...]  # a segment's value of each --by field
@@ -78,12 +77,12 @@ class Reader:
         by = [[value or None for value in column] if "" in column else column for column in by]
         keys = list(zip(*by, strict=True))
         records = Records(numbers, labels, keys if by else None, *times)
+        if not faults:
+            return records
         for row in sorted(faults):
             self.faults.refuse(numbers[row], faults[row])
-        kept = [row not in faults for row in range(len(numbers))] if faults else None
-        parts: Any = (
-            (column and list(compress(column, kept)) for column in records) if kept else records
-        )
+        kept = [row not in faults for row in range(len(numbers))]
+        parts: Any = (column and list(compress(column, kept)) for column in records)
         return Records(*parts)
 
     def _texts(self, values: list[Any], name: str | None, faults: dict[int, str]) -> list[Any]:
