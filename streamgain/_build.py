@@ -23,7 +23,7 @@ DIRECTIVES = {
     "embedsignature.format": "clinic",
 }
 # Their many small objects hold no labels, so the garbage collector need not know them.
-ACYCLIC = ["streamgain._cell", "streamgain._counts.branch", "streamgain._history.arrival"]
+ACYCLIC = ["_cell", "_floats", "_counts.branch", "_history.arrival"]
 # Fused multiply-adds would break the exact sums.
 FLAGS = ["-O2", "-g0", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
 LIBRARIES = ["m"] if os.name == "posix" else []  # else glibc's slower, old logarithms are bound
@@ -45,7 +45,7 @@ class AllOrNone(build_ext):
     def run(self) -> None:
         for module in self.extensions:
             # As a decorator, `no_gc` is for .pyx files only.
-            get_directive_defaults()["no_gc"] = module.name in ACYCLIC
+            get_directive_defaults()["no_gc"] = module.name.partition(".")[2] in ACYCLIC
             [translated] = cythonize(
                 [module],
                 build_dir=self.build_temp,

@@ -1,6 +1,7 @@
 """The rules for one value: what is missing, what is a number, a weight or a setting."""
 
 import reprlib
+from collections.abc import Iterable
 from decimal import Decimal
 from math import inf, log2
 from numbers import Integral, Real
@@ -109,6 +110,13 @@ def checked_number(name: str, value: Any, above: Any, below: Any, closed: bool =
         lower = "at least" if closed else "above"
         raise ValueError(f"{name} must be {lower} {above} and below {below}, got {shown(value)}")
     return float(value)
+
+
+def checked_names(name: str, names: Any) -> list[Any] | None:
+    """Return feature names as a list in a fixed order, None if there are none, or raise."""
+    if isinstance(names, (str, bytes)) or not (names is None or isinstance(names, Iterable)):
+        raise TypeError(f"{name} must be a list of feature names, got {shown(names)}")
+    return None if names is None else sorted(set(names), key=repr) or None
 
 
 def bits_per_unit(base: Any) -> float:

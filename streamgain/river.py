@@ -1,4 +1,4 @@
-"""streamgain as river statistics, a feature selector and a drift detector."""
+"""streamgain as river statistics, a feature selector, a drift detector and a tree."""
 
 import copy
 import math
@@ -8,15 +8,15 @@ from typing import Any, Self
 
 from river import base as river_base
 from river.stats.base import Bivariate, Statistic, Univariate
+from river.utils import dataframe
 
-from streamgain._monitor.monitor import LabelMonitor
+from streamgain._river_verbs import EntropyVerbs, GainVerbs, MonitorVerbs
 from streamgain._scalars import checked_count, is_quantity
-from streamgain._trackers.entropy import RunningEntropy
 from streamgain._trackers.ranker import FeatureRanker
-from streamgain._trackers.split_gain import SplitGainTracker
-from streamgain._trackers.tracker import Time
+from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._tree.classifier import EvidenceTreeClassifier
 
-__all__ = ["Entropy", "InfoGain", "LabelDrift", "SelectByGain"]
+__all__ = ["Entropy", "EvidenceTreeClassifier", "InfoGain", "LabelDrift", "SelectByGain"]
 
 
 def _setting(name: str) -> Any:
@@ -43,7 +43,7 @@ class _Adapter(river_base.Base):
         return copy.deepcopy(self)
 
 
-class Entropy(RunningEntropy, _Adapter, Univariate):
+class Entropy(EntropyVerbs, _Adapter, Univariate):
     """`RunningEntropy` as a river statistic. In bits; `base=math.e` gives river's nats.
 
     Examples
@@ -70,7 +70,7 @@ class Entropy(RunningEntropy, _Adapter, Univariate):
         return name if self.window is None else f"{name}_{self.window}"
 
 
-class InfoGain(SplitGainTracker, _Adapter, Bivariate):
+class InfoGain(GainVerbs, _Adapter, Bivariate):
     """`SplitGainTracker` as a river statistic of a nominal feature and a label.
 
     A float with a fraction is refused as a branch: with a branch per value, continuous noise
@@ -100,7 +100,7 @@ class InfoGain(SplitGainTracker, _Adapter, Bivariate):
             )
 
 
-class LabelDrift(LabelMonitor, _Adapter, river_base.DriftAndWarningDetector):
+class LabelDrift(MonitorVerbs, _Adapter, river_base.DriftAndWarningDetector):
     """`LabelMonitor` as a river drift detector, for labels of any kind.
 
     Examples
@@ -118,7 +118,7 @@ class LabelDrift(LabelMonitor, _Adapter, river_base.DriftAndWarningDetector):
     reference = _setting("reference")
 
     def _reset(self) -> None:
-        LabelMonitor.__init__(self, **self._settings)
+        MonitorVerbs.__init__(self, **self._settings)
 
 
 class SelectByGain(river_base.Transformer):
@@ -222,6 +222,14 @@ class SelectByGain(river_base.Transformer):
         if self._rows >= self._next_ranking:
             self._select()
 
+    def learn_many(self, X: Any, y: Any, w: Weights = None, t: Times = None) -> None:
+        """`learn_one` for each row of a data frame, with one ranking at most; all or nothing."""
+        rows = len(y)
+        self.ranker.update_many(X, y, w, t)
+        self._rows += rows
+        if self._rows >= self._next_ranking:
+            self._select()
+
     def _select(self) -> None:
         ranking = self.ranker.ranking(max_cuts=self.max_cuts)
         self.selected = [score.feature for score in ranking[: self.k]]
@@ -231,3 +239,11 @@ class SelectByGain(river_base.Transformer):
         if not self.selected:
             return dict(x)
         return {name: x[name] for name in self.selected if name in x}
+
+    def transform_many(self, X: Any) -> Any:
+        """The columns of a data frame that are kept, best first."""
+        frame = dataframe.into_frame(X)
+        kept = [name for name in self.selected or frame.columns if name in frame.columns]
+        if frame.implementation.is_pandas_like():  # which keeps its index, even with no columns
+            return X[kept]
+        return frame.select(kept).to_native()

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 from command import COMMAND
-from river import checks
 
 import streamgain as sg
 import streamgain.river
@@ -61,7 +60,7 @@ def test_docstrings_and_signatures(public):
     assert "kwargs" not in inspect.signature(public).parameters
     if hasattr(public, "update"):
         assert inspect.getdoc(public.update)
-        assert {"label", "y"} & inspect.signature(public.update).parameters.keys()
+        assert {"label", "x"} & inspect.signature(public.update).parameters.keys()
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="needs Prometheus' promtool")
@@ -101,13 +100,3 @@ def test_the_alert_rules_fire(tmp_path):
 def test_the_weather_example(capsys):
     runpy.run_path(ROOT / "docs/examples/weather.py")
     assert capsys.readouterr().out.split()[3:7] == ["0.9403", "bits", "outlook", "0.2467"]
-
-
-def test_the_tree_example_learns_and_is_a_river_classifier(capsys):
-    example = runpy.run_path(ROOT / "docs/examples/hoeffding_tree.py", run_name="__main__")
-    output = capsys.readouterr().out
-    assert float(re.search(r"Accuracy: ([\d.]+)%", output)[1]) > 80
-    assert "split: 'empty_server_form_handler'" in output
-    checks.common.check_shuffle_features_no_impact(
-        example["EvidenceTree"](), example["datasets"].Phishing()
-    )

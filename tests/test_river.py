@@ -5,6 +5,7 @@ import math
 import pickle
 from datetime import datetime, timedelta
 
+import pandas as pd
 import pytest
 from river import (
     checks,
@@ -146,8 +147,11 @@ class SelectByRoundedTarget(SelectByGain):
     def learn_one(self, x, y):
         super().learn_one(x, round(y))
 
+    def learn_many(self, X, y):
+        super().learn_many(X, y.round())
+
     def _unit_test_skips(self):
-        return set()
+        return {"check_learn_many_matches_learn_one"}  # a batch is ranked once, at its end
 
 
 @pytest.mark.parametrize("new", [SelectByGain, SelectByRoundedTarget])
@@ -169,3 +173,33 @@ def test_select_by_gain_follows_a_change():
     for i in range(600):
         select.learn_one({"early": i % 2, "late": i % 3}, i % 2 if i < 450 else i % 3)
     assert select.selected == ["late"]
+
+
+def test_adapters_take_rivers_argument_names():
+    entropy, gain, detector = Entropy(), InfoGain(), LabelDrift()
+    for label in "abc":
+        entropy.update(x=label), gain.update(x=label, y=label), detector.update(x=label)
+    entropy.revert(x="c"), gain.revert(x="c", y="c")
+    assert (entropy.get(), gain.get(), detector.n) == (1, 1, 3)
+
+
+@pytest.mark.parametrize(
+    ("new", "rows", "bad"),
+    [(InfoGain, ["ua", "ua", "vb", "wc", "wc"], (0.5, "a")), (Entropy, "aabcc", ([],))],
+)
+def test_rolling_goes_on_after_a_refused_value(new, rows, bad):
+    rolling, clean = utils.Rolling(new, window_size=3), new(window=3)
+    for row in rows:
+        rolling.update(*row), clean.update(*row)
+        with pytest.raises((TypeError, ValueError), match=r"nominal|hashable"):
+            rolling.update(*bad)
+        assert rolling.counts == clean.counts
+
+
+def test_select_by_gain_takes_frames():
+    X = pd.DataFrame({"noise": [0, 1, 1, 0] * 10, 7: ["u", "v"] * 20}, index=range(100, 140))
+    select = SelectByGain(k=1)
+    assert select.transform_many(X).equals(X)
+    select.learn_many(X, pd.Series([0, 1] * 20))
+    assert select.transform_many(X).equals(X[[7]])
+    assert select.transform_many(X[["noise"]]).equals(X[[]])

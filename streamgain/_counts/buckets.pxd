@@ -29,7 +29,7 @@ cdef class Buckets:
     cdef Py_ssize_t position(self, double value) noexcept
     cdef inline bint _covers(self, Py_ssize_t bucket, double value) noexcept
     cdef inline Py_ssize_t bin(self, Py_ssize_t bucket) noexcept
-    cdef bins(self)
+    cdef double[::1] bins(self)
     @cython.locals(covered=bint)
     cdef int _count_queue(self) except -1
     cdef inline bint _is_crowded(self, Py_ssize_t bucket, double weight, double total) noexcept

@@ -88,7 +88,9 @@ class Buckets:
         return int(self.ranges[BIN, bucket])
 
     def bins(self) -> Any:
-        return self.array[BIN, : self.used].data
+        return (
+            self.ranges[BIN, : self.used] if cython.compiled else self.array[BIN, : self.used].data
+        )
 
     def _count_queue(self) -> None:
         size, self.queued = self.queued, 0
@@ -107,10 +109,12 @@ class Buckets:
                     self._vacate(bucket)
             else:
                 self.grid.count_row(self._append(value, value), self.slots[row], weight)
-                if self.used > 2 * self.ordered + 8 or 0 < self.max_bins < self.used:
+                if 0 < self.max_bins < self.used:
                     self._settle()
                     self._search(row + 1, size)
         self.weight = total
+        if self.used > 2 * self.ordered + QUEUE_ROWS:
+            self._rebuild()
 
     def _is_crowded(self, bucket: int, weight: float, total: float) -> bool:
         """Whether a shared bucket would be too heavy with this much more."""
@@ -134,7 +138,7 @@ class Buckets:
     def _append(self, least: float, greatest: float) -> int:
         """Add an empty bucket, and return its bin."""
         if self.used == self.ranges.shape[1]:
-            array = np.zeros((3, 2 * self.used))
+            array = np.zeros((3, 2 * self.used + (56 if self.used == 4 else 0)))
             array[:, : self.used] = self.array
             self.array, self.ranges = array, array.data
         bin = self.grid.open()
@@ -172,7 +176,7 @@ class Buckets:
     def _rebuild(self) -> None:
         """Put the buckets in order, join those that overlap, and drop the empty ones."""
         order: Any = self.array[LEAST, : self.used].argsort(kind="stable").data
-        array = np.empty((3, self.used + self.used // 4 + 1))
+        array = np.empty((3, self.used + max(self.used // 4, min(self.used, 128)) + 1))
         new: Any = array.data
         old, ordered = self.ranges, self.ordered
         size, reach = 0, -inf

@@ -37,7 +37,6 @@ cdef class FeatureCounts(Counts):
     cdef Feature _feature(self, name, bint numeric, zero)
     @cython.locals(feature=Feature)
     cdef int reserve(self, entry) except -1
-    cdef bint _is_numeric(self, name, first_value, source) except -1
     cdef Cell _blank(self, name)
     @cython.locals(label=Label, features=list, found=list, feature=Feature)
     cdef int count(self, entry, Cell amount, int sign) except -1
@@ -45,6 +44,8 @@ cdef class FeatureCounts(Counts):
     cdef bint holds(self, entry, Cell amount) except -1
     @cython.locals(feature=Feature)
     cdef int _follow_row(self, Order order, Label label, list features, list found) except -1
+    @cython.locals(size=Py_ssize_t, cell=Py_ssize_t)
+    cdef Py_ssize_t nbytes(self) except -1
     cdef dict order_state(self)
     cdef list resolve_order(self, dict state, bint merging)
     @cython.locals(amount=Cell)
@@ -55,4 +56,5 @@ cdef class FeatureCounts(Counts):
     @cython.locals(feature=Feature, pair=Pair)
     cdef dict rows_of(self, list entries)
 
+cpdef bint is_numeric(name, first_value, frozenset nominal, source) except -1
 cdef dict as_row(x)

@@ -100,7 +100,11 @@ class FeatureCounts(Counts):
         nominal = type(feature) is NominalFeature
         self.litter += nominal
         forgets = self.windowed or self.fades
-        if forgets and type(value) is not str and self._is_numeric(name, value, x) == nominal:
+        if (
+            forgets
+            and type(value) is not str
+            and is_numeric(name, value, self.nominal, x) == nominal
+        ):
             self.mixed.add(feature)
         return feature
 
@@ -128,7 +132,8 @@ class FeatureCounts(Counts):
         """The one that stands, or else a new one of the kind that this first value calls for."""
         feature = self._standing(name)
         if feature is None:
-            feature = self._feature(name, self._is_numeric(name, value, source), zero_of(value))
+            numeric = is_numeric(name, value, self.nominal, source)
+            feature = self._feature(name, numeric, zero_of(value))
         return feature
 
     def _feature(self, name: Any, numeric: bool, zero: Any) -> Feature:
@@ -144,14 +149,6 @@ class FeatureCounts(Counts):
         self.features[name] = feature
         self.litter += 1
         return feature
-
-    def _is_numeric(self, name: Any, first_value: Any, source: Any) -> bool:
-        """`source` is the row or frame, which may know the feature to be categorical."""
-        if name in self.nominal or (
-            isinstance(source, (Frame, TypedRow)) and name in source.categorical
-        ):
-            return False
-        return is_quantity(first_value) or family(first_value) is not None
 
     def _blank(self, name: Any) -> Cell:
         blank = self.blanks.get(name)
@@ -223,6 +220,14 @@ class FeatureCounts(Counts):
             feature.fade(factor, floor)
             feature.dropped -= feature.rows
         self.losses += 1
+
+    def nbytes(self) -> int:
+        """An estimate of the memory held."""
+        cell = 100 if self.total.weights is None else 220
+        size = 2500 + (cell + 60) * (len(self.labels) + len(self.blanks))
+        for feature in self.features.values():
+            size += feature.nbytes(len(self.labels), cell)
+        return size
 
     def least_share(self) -> float:
         # What a feature drops looks missing, so a million such cells must stay under 2^-60.
@@ -311,6 +316,13 @@ class FeatureCounts(Counts):
         nominal = sorted([feature.name for feature in keys], key=repr)
         labels = [entry and entry[0] for entry in entries]
         return Counts.rows_of(self, labels) | {"x": xs, "nominal": nominal}
+
+
+def is_numeric(name: Any, first_value: Any, nominal: frozenset[Any], source: Any) -> bool:
+    """`source` is the row or frame, which may know the feature to be categorical."""
+    if name in nominal or (isinstance(source, (Frame, TypedRow)) and name in source.categorical):
+        return False
+    return is_quantity(first_value) or family(first_value) is not None
 
 
 def as_row(x: Any) -> dict[Any, Any]:

@@ -21,6 +21,7 @@ cdef class Feature:
     cdef bint is_complete(self, Counts counts) noexcept
     cdef bint holds(self, found, Label label, Cell amount) except -1
     cdef Py_ssize_t size(self) except -1
+    cdef Py_ssize_t nbytes(self, Py_ssize_t labels, Py_ssize_t cell) except -1
     cdef Py_ssize_t sweep(self) except -1
     cdef int fade(self, double factor, double floor) except -1
     cdef resolve_column(self, column, rows, list labels, bint overflows)

@@ -63,6 +63,10 @@ class Feature:
         """How many values or buckets take up memory."""
         raise NotImplementedError
 
+    def nbytes(self, labels: int, cell: int) -> int:
+        """An estimate of its memory, with so many labels and bytes for each label's cell."""
+        raise NotImplementedError
+
     def sweep(self) -> int:
         if self.series is not None:
             self.series.sweep()

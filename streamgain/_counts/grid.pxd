@@ -1,10 +1,10 @@
 cimport cython
-from libc.stdint cimport int64_t
 
 from streamgain._cell cimport Cell, Weights, added
 from streamgain._counts.branch cimport Branch, Label
+from streamgain._floats cimport Floats, floats
 
-cdef Py_ssize_t ROWS, WEIGHT, CELLS, WEIGHTED_SIZE, SPARSE_COST
+cdef Py_ssize_t ROWS, WEIGHT, CELLS, WEIGHTED_SIZE, SMALL_TABLE, SPARSE_COST
 
 @cython.final
 cdef class Grid:
@@ -30,7 +30,7 @@ cdef class Grid:
     cdef int _put(self, Py_ssize_t bin, Py_ssize_t slot, Cell cell) except -1
     cdef bint _write(self, Py_ssize_t bin, Py_ssize_t slot, Cell cell) except -1
     cdef int _make_room(self, Py_ssize_t slot, Cell amount) except -1
-    @cython.locals(bin=Py_ssize_t, slot=Py_ssize_t, cell=Cell)
+    @cython.locals(bin=Py_ssize_t, slot=Py_ssize_t, cell=Cell, table=double[:, ::1])
     cdef int _reshape(self, Py_ssize_t capacity, Py_ssize_t width, Py_ssize_t cell_size) except -1
     @cython.locals(cell=Cell)
     cdef dict cells(self, Py_ssize_t bin)
@@ -41,7 +41,7 @@ cdef class Grid:
     @cython.locals(slot=Py_ssize_t)
     cdef list fade(self, Py_ssize_t bin, double factor, double floor, list[Label] labels)
     @cython.locals(cell=Cell, bin=Py_ssize_t, sums=Py_ssize_t)
-    cdef Branch branch(self, double[::1] bins, list labels)
-    @cython.locals(found=double[:, ::1], cell=Cell, size=Py_ssize_t, bin=Py_ssize_t)
+    cdef Branch branch(self, double[::1] bins, Py_ssize_t start, Py_ssize_t stop, list labels)
+    @cython.locals(cell=Cell, size=Py_ssize_t, bin=Py_ssize_t)
     @cython.locals(start=Py_ssize_t, stop=Py_ssize_t, weight=double, run=Py_ssize_t)
-    cdef weights_by_run(self, double[::1] bins, int64_t[::1] edges, int64_t[::1] ends)
+    cdef Floats weights_by_run(self, double[::1] bins, Floats edges, Floats ends)

@@ -12,6 +12,7 @@ import numpy as np
 if not cython.compiled:
     from streamgain._cell import Cell, Weights, added
     from streamgain._counts.branch import Branch, Label
+    from streamgain._floats import Floats, floats
 
 # A bin's row of the table: its totals, then its cells.
 ROWS = 0
@@ -19,6 +20,7 @@ WEIGHT = 1  # rounded, so only for choosing buckets; in a free bin, the next fre
 CELLS = 2
 # A cell is its rows of weight 1. With weights: then the other rows, their sum and their squares.
 WEIGHTED_SIZE = 6
+SMALL_TABLE = 2048  # cells, which may all be dense whatever they hold
 SPARSE_COST = 16  # the memory of a sparse cell, in dense ones
 
 
@@ -46,7 +48,7 @@ class Grid:
             self.free, self.table[bin, WEIGHT] = int(self.table[bin, WEIGHT]), 0
             return bin
         if self.bins == self.table.shape[0]:
-            capacity, width = self.bins + self.bins // 4 + 4, self.width
+            capacity, width = self.bins + max(self.bins // 4, min(3 * self.bins, 128)), self.width
             cells = self.bins + self.sparse_cells
             cells += len(self.array[:, CELLS:].nonzero()[0]) if width > SPARSE_COST else 0
             while width > 2 and capacity * width > 4 * SPARSE_COST * cells:
@@ -161,7 +163,11 @@ class Grid:
     def _make_room(self, slot: int, amount: Cell) -> None:
         self.slots = max(self.slots, slot + 1)
         capacity, width = self.table.shape[0], min(2 * self.width, self.slots)
-        if width < self.width or capacity * (width - self.width) > SPARSE_COST * self.sparse_cells:
+        if capacity * self.slots <= SMALL_TABLE and self.slots <= SPARSE_COST:
+            width = max(self.width, self.slots)
+        elif (
+            width < self.width or capacity * (width - self.width) > SPARSE_COST * self.sparse_cells
+        ):
             width = self.width
         cell_size = self.cell_size if amount.weights is None else WEIGHTED_SIZE
         if width != self.width or cell_size != self.cell_size:
@@ -170,20 +176,22 @@ class Grid:
     def _reshape(self, capacity: int, width: int, cell_size: int) -> None:
         shared, step = min(width, self.width), cell_size // self.cell_size
         array = np.zeros((capacity, CELLS + width * cell_size))
-        array[: self.bins, :CELLS] = self.array[: self.bins, :CELLS]
-        dense = self.array[: self.bins, CELLS : CELLS + shared * self.cell_size]
-        array[: self.bins, CELLS : CELLS + shared * cell_size : step] = dense
+        table: Any = array.data
+        for bin in range(self.bins):
+            table[bin, ROWS], table[bin, WEIGHT] = self.table[bin, ROWS], self.table[bin, WEIGHT]
+            for column in range(shared * self.cell_size):
+                table[bin, CELLS + column * step] = self.table[bin, CELLS + column]
         before, leaving = self.width, []
         for slot in range(width, before):
             for bin in range(self.bins):
                 if self._read(bin, slot).rows:
                     leaving.append((bin, slot, self.scratch))
                     self.scratch = Cell()
-        self.array, self.table, self.width, self.cell_size = array, array.data, width, cell_size
+        self.array, self.table, self.width, self.cell_size = array, table, width, cell_size
         for bin, slot, cell in leaving:
             self.scratch = cell
             self._put(bin, slot, cell)
-        for bin in range(self.bins if width > before else 0):
+        for bin in range(self.bins if width > before and self.sparse_cells else 0):
             for slot, cell in list((self.sparse[bin] or {}).items()):
                 self._put(bin, slot, cell)
 
@@ -243,10 +251,10 @@ class Grid:
                 self._put(bin, slot, cell)
         return faint
 
-    def branch(self, bins: Any, labels: list[Label]) -> Branch:
-        """A new branch of all the rows in some bins. Its sums are rounded."""
+    def branch(self, bins: Any, start: int, stop: int, labels: list[Label]) -> Branch:
+        """A new branch of all the rows in a run of `bins`. Its sums are rounded."""
         branch, sums = Branch(), self.open()
-        for index in range(len(bins)):
+        for index in range(start, stop):
             bin = int(bins[index])
             for column in range(self.width):
                 at = CELLS + column * self.cell_size
@@ -263,28 +271,27 @@ class Grid:
         self.close(sums)
         return branch
 
-    def weights_by_run(self, bins: Any, edges: Any, ends: Any) -> Any:
-        """Rows of `(slot, weight)` for each run of `bins` between two `edges`.
+    def weights_by_run(self, bins: Any, edges: Floats, ends: Floats) -> Floats:
+        """A slot and its weight, by turns, for each run of `bins` between two `edges`.
 
-        Those of the run that stops at `edges[i]` stop at `ends[i]`.
+        Those of the run that stops at `edges.at[i]` stop at `ends.at[i]`.
         """
-        array = np.empty((len(edges) * self.width + self.sparse_cells, 2))
-        found: Any = array.data
+        found = floats(2 * (edges.size * self.width + self.sparse_cells))
         table, cell_size = self.table, self.cell_size
         size = 0
-        for run in range(1, len(edges)):
-            start, stop = edges[run - 1], edges[run]
+        for run in range(1, edges.size):
+            start, stop = int(edges.at[run - 1]), int(edges.at[run])
             for slot in range(self.width):
                 at, weight = CELLS + slot * cell_size, 0.0
                 for index in range(start, stop):
                     bin = int(bins[index])
                     weighted = table[bin, at + 2] + table[bin, at + 3] if cell_size > 1 else 0.0
                     weight += table[bin, at] + weighted
-                found[size, 0], found[size, 1] = slot, weight
+                found.at[2 * size], found.at[2 * size + 1] = slot, weight
                 size += weight > 0
             for index in range(start, stop if self.sparse_cells else start):
                 for key, cell in (self.sparse[int(bins[index])] or {}).items():
-                    found[size, 0], found[size, 1] = key, cell.weight()
+                    found.at[2 * size], found.at[2 * size + 1] = key, cell.weight()
                     size += 1
-            ends[run] = size
-        return array
+            ends.at[run] = size
+        return found

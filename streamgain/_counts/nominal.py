@@ -89,6 +89,10 @@ class NominalFeature(Feature):
     def size(self) -> int:
         return len(self.branches.by_value)
 
+    def nbytes(self, labels: int, cell: int) -> int:
+        pairs = min(self.size() * labels, self.rows) + min(labels, self.rows)
+        return 600 + (150 + cell) * self.size() + cell * pairs
+
     def sweep(self) -> int:
         return self.branches.sweep() + Feature.sweep(self)
 

@@ -53,17 +53,7 @@ class NumericFeature(Feature):
         return value if self.zero is None and is_plain_number(value) else self._converted(value)
 
     def _converted(self, value: Any) -> float:
-        try:
-            number = position(value, self.zero)
-        except (TypeError, ValueError) as error:
-            message = f"value {error}"
-            if self.name is not UNNAMED:
-                kind = "numeric" if self.zero is None else "ordered in time"
-                message = (
-                    f"feature {self.name!r} is {kind}, so each {message}; "
-                    "list it in `nominal` to give each value a branch"
-                )
-            raise (NotANumberError if type(error) is TypeError else ValueError)(message) from None
+        number = as_number(self.name, value, self.zero)
         return RoundedInteger(value) if self.zero is None and _is_rounded(value) else number
 
     def count(self, found: Any, label: Label, amount: Cell, sign: int) -> None:
@@ -113,6 +103,16 @@ class NumericFeature(Feature):
 
     def size(self) -> int:
         return 1 if self.buckets is None else self.buckets.used
+
+    def nbytes(self, labels: int, cell: int) -> int:
+        size = 400 + cell * min(labels, self.rows)
+        if self.buckets is not None:
+            grid = self.buckets.grid
+            floats = (
+                grid.table.shape[0] * (grid.table.shape[1] + 1) + 3 * self.buckets.ranges.shape[1]
+            )
+            size += 3000 + 8 * floats + (cell + 100) * grid.sparse_cells
+        return size
 
     def fade(self, factor: float, floor: float) -> None:
         faint = []
@@ -205,6 +205,21 @@ class NumericFeature(Feature):
         else:
             state = self.buckets.state(keys, self.labels)
         return state | {"zero": self.zero if self.rows else None}
+
+
+def as_number(name: Any, value: Any, zero: Any) -> float:
+    """The `position` of a feature's value, or an error that names the feature."""
+    try:
+        return position(value, zero)
+    except (TypeError, ValueError) as error:
+        message = f"value {error}"
+        if name is not UNNAMED:
+            kind = "numeric" if zero is None else "ordered in time"
+            message = (
+                f"feature {name!r} is {kind}, so each {message}; "
+                "list it in `nominal` to give each value a branch"
+            )
+        raise (NotANumberError if type(error) is TypeError else ValueError)(message) from None
 
 
 def _as_double(found: Any) -> float:

@@ -19,6 +19,8 @@ cdef class LabelMonitor(Stateful):
     cdef int64_t _last_alarm, _skipped
     cdef object _last_change, _reference
 
+    @cython.final
+    cdef int _update(self, label, t) except -1
     @cython.locals(slots=int64_t[::1], slot=Py_ssize_t)
     cdef list _take_codes(self, int64_t[::1] codes, list labels, list times, t)
     @cython.locals(start=Py_ssize_t)

@@ -97,6 +97,9 @@ class LabelMonitor(Stateful):
 
     def update(self, label: Hashable, t: Any = None) -> None:
         """Take the next label, and its time for the changes to carry. O(live labels / 16)."""
+        self._update(label, t)
+
+    def _update(self, label: Hashable, t: Any) -> None:
         plain = type(label) is str or type(label) is int
         if not plain and is_missing(label):
             label = None

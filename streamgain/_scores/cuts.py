@@ -18,11 +18,10 @@ if not cython.compiled:
 
     from streamgain._cell import term
     from streamgain._counts.buckets import GREATEST, LEAST, Buckets
+    from streamgain._floats import Floats, floats
 
 BLOCKS = 32
 MOST_UNCERTAIN = 0.02  # of the total weight; a cut with more is not made
-LEFT = 0
-RIGHT = 1
 
 
 class Cuts:
@@ -36,65 +35,67 @@ class Cuts:
         self.doubts: Any = _uncertain_weights(buckets).data if self.buckets.strays.groups else None
         used = self.buckets.used
         step = max(1, used // BLOCKS)
-        edges = np.arange(0, used + step, step, dtype=np.int64)
-        edges[len(edges) - 1] = used
+        edges = floats((used + step - 1) // step + 1)
+        for index in range(edges.size):
+            edges.at[index] = min(index * step, used)
         self._try(edges)
 
-    def _try(self, edges: Any) -> None:
+    def _try(self, edges: Floats) -> None:
         """Work out both sides of these edges, and choose the lowest of the best."""
-        self.edges: Any = edges.data
-        count = len(self.edges)
-        ends: Any = np.zeros(count, np.int64).data
-        cells: Any = self.buckets.grid.weights_by_run(self.buckets.bins(), self.edges, ends).data
-        labels: Any = np.zeros((2, self.slots, 2)).data  # on each side: a weight and its term
-        sides: Any = np.zeros((2, count))
-        self.sides = sides.data
-        for side in range(2):
-            total = terms = 0.0
-            for index in range(1, count):
-                run = count - index if side == RIGHT else index
-                for cell in range(ends[run - 1], ends[run]):
-                    slot = int(cells[cell, 0])
-                    total += cells[cell, 1]
-                    labels[side, slot, 0] += cells[cell, 1]
-                    new_term = term(labels[side, slot, 0])
-                    terms += new_term - labels[side, slot, 1]
-                    labels[side, slot, 1] = new_term
-                self.sides[side, run - side] = term(total) - terms
+        self.edges, ends = edges, floats(edges.size)
+        cells = self.buckets.grid.weights_by_run(self.buckets.bins(), edges, ends)
+        self.left, self.right = self._side(cells, ends, False), self._side(cells, ends, True)
         self.edge, self.remainder, self.least = 0, inf, inf
-        for index in range(1, count - 1):
-            remainder = self.sides[LEFT, index] + self.sides[RIGHT, index]
+        for index in range(1, edges.size - 1):
+            remainder = self.left.at[index] + self.right.at[index]
             self.least = min(self.least, remainder)
             better = remainder < self.remainder - self.tolerance
-            if better and self.uncertain(self.edges[index]) <= self.limit:
-                self.edge, self.remainder = self.edges[index], remainder
+            if better and self.uncertain(int(edges.at[index])) <= self.limit:
+                self.edge, self.remainder = int(edges.at[index]), remainder
+
+    def _side(self, cells: Floats, ends: Floats, is_right: bool) -> Floats:
+        """For each edge, the entropy of one side times its weight."""
+        side, weights, own_terms = floats(ends.size), floats(self.slots), floats(self.slots)
+        total = terms = 0.0
+        for index in range(1, ends.size):
+            run = ends.size - index if is_right else index
+            first, stop = int(ends.at[run - 1]), int(ends.at[run])
+            for cell in range(first, stop):
+                slot, weight = int(cells.at[2 * cell]), cells.at[2 * cell + 1]
+                total += weight
+                weights.at[slot] += weight
+                new_term = term(weights.at[slot])
+                terms += new_term - own_terms.at[slot]
+                own_terms.at[slot] = new_term
+            side.at[run - is_right] = term(total) - terms
+        return side
 
     def _bound(self, run: int) -> float:
         """On the remainder of the cuts between the edges `run - 1` and `run`."""
-        if self.edges[run] - self.edges[run - 1] < 2:
+        if self.edges.at[run] - self.edges.at[run - 1] < 2:
             return inf
-        return float(self.sides[LEFT, run - 1] + self.sides[RIGHT, run])
+        return float(self.left.at[run - 1] + self.right.at[run])
 
     def least_remainder(self) -> float:
         """A bound on every cut, tried or not."""
         least = self.least
-        for run in range(1, len(self.edges)):
+        for run in range(1, self.edges.size):
             least = min(least, self._bound(run))
         return least - self.tolerance
 
     def refine(self) -> None:
         """Try every cut that could be the best."""
-        edges = np.zeros(self.buckets.used + 1, np.int64)
-        finer: Any = edges.data
+        finer = floats(self.buckets.used + 1)
         size = 1
-        for run in range(1, len(self.edges)):
+        for run in range(1, self.edges.size):
             hopeful = self._bound(run) <= self.remainder + 2 * self.tolerance
-            first = self.edges[run - 1] + 1 if hopeful else self.edges[run]
-            for edge in range(first, self.edges[run] + 1):
-                finer[size] = edge
+            before, last = int(self.edges.at[run - 1]), int(self.edges.at[run])
+            for edge in range(before + 1 if hopeful else last, last + 1):
+                finer.at[size] = edge
                 size += 1
-        if size > len(self.edges):
-            self._try(edges[:size])
+        if size > self.edges.size:
+            finer.size = size
+            self._try(finer)
 
     def uncertain(self, edge: int) -> float:
         return 0.0 if self.doubts is None else float(self.doubts[edge])

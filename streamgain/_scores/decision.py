@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from math import inf, log, log2, sqrt
 from typing import Any
 
-from streamgain._scalars import checked_number, is_missing
+from streamgain._scalars import checked_number
 from streamgain._scores.candidates import Candidates
 from streamgain._scores.ranking import place
-from streamgain._scores.splits import Split
-from streamgain._temporal import position
+from streamgain._scores.splits import Split, branch_of
 
 ROUNDING_NOISE = 1e-12
 
@@ -46,15 +45,7 @@ class SplitDecision:
 
     def branch_of(self, x: Mapping[Any, Any]) -> Any:
         """The branch that a row takes. For a value not seen so far, `branches` lacks it."""
-        value: Any = x.get(self.feature)
-        if is_missing(value):
-            return None
-        if not self.numeric:
-            return value
-        if self.threshold is None:
-            return "left"
-        is_left = position(value, self.threshold) <= position(self.threshold, self.threshold)
-        return "left" if is_left else "right"
+        return branch_of(x.get(self.feature), self.numeric, self.threshold)
 
 
 def evidence_needed(candidates: Candidates, delta: float) -> float:

@@ -16,6 +16,7 @@ if not cython.compiled:
     from math import inf, sqrt
 
     from streamgain._cell import term
+    from streamgain._floats import floats
     from streamgain._scores.cuts import Cuts
 
 MOST_BLOCKS, LEAST_BLOCKS = 64, 24  # the work grows as their square, times the labels
@@ -65,10 +66,12 @@ class Intervals:
             is_new = allowed[len(allowed) - 1] < edge < buckets.used
             if is_new and self.cuts.uncertain(edge) <= self.cuts.limit:
                 allowed.append(edge)
-        edges: Any = np.array([*allowed, buckets.used], np.int64).data
-        count, layers = len(edges), most + 2
-        ends: Any = np.zeros(count, np.int64).data
-        cells: Any = buckets.grid.weights_by_run(buckets.bins(), edges, ends).data
+        allowed.append(buckets.used)
+        count, layers = len(allowed), most + 2
+        edges, ends = floats(count), floats(count)
+        for index in range(count):
+            edges.at[index] = allowed[index]
+        cells = buckets.grid.weights_by_run(buckets.bins(), edges, ends)
         labels: Any = np.zeros((self.cuts.slots, 2)).data  # a weight and its term
         costs: Any = np.full((layers, count), inf).data  # of the rows before each edge
         starts: Any = np.zeros((layers, count), np.int64).data  # of the last interval there
@@ -78,10 +81,11 @@ class Intervals:
             total = terms = 0.0
             hopeful = stop
             for start in range(stop - 1, earliest - 1, -1):
-                for cell in range(ends[start], ends[start + 1]):
-                    slot = int(cells[cell, 0])
-                    total += cells[cell, 1]
-                    labels[slot, 0] += cells[cell, 1]
+                first, beyond = int(ends.at[start]), int(ends.at[start + 1])
+                for cell in range(first, beyond):
+                    slot = int(cells.at[2 * cell])
+                    total += cells.at[2 * cell + 1]
+                    labels[slot, 0] += cells.at[2 * cell + 1]
                     new_term = term(labels[slot, 0])
                     terms += new_term - labels[slot, 1]
                     labels[slot, 1] = new_term
@@ -93,15 +97,17 @@ class Intervals:
                 # A start that loses by more than a cut's price can never win again.
                 if most or costs[1, start] + remainder <= costs[1, stop] + self.cuts.tolerance:
                     hopeful = start
-            for cell in range(ends[earliest], ends[stop]):
-                labels[int(cells[cell, 0]), 0] = labels[int(cells[cell, 0]), 1] = 0
+            first, beyond = int(ends.at[earliest]), int(ends.at[stop])
+            for cell in range(first, beyond):
+                slot = int(cells.at[2 * cell])
+                labels[slot, 0] = labels[slot, 1] = 0
             earliest = hopeful
         layer = 1
         for other in range(2, layers):
             layer = other if costs[other, count - 1] < costs[layer, count - 1] else layer
         chosen, stop = [], starts[layer, count - 1]
         while stop:
-            chosen.append(edges[stop])
+            chosen.append(allowed[stop])
             layer = layer - 1 if most else 1
             stop = starts[layer, stop]
         return chosen[::-1]

@@ -7,7 +7,8 @@ from streamgain._counts.buckets cimport Buckets
 from streamgain._counts.by_feature cimport FeatureCounts
 from streamgain._counts.feature cimport Feature
 from streamgain._counts.nominal cimport NominalFeature
-from streamgain._counts.numeric cimport NumericFeature
+from streamgain._counts.numeric cimport NumericFeature, is_plain_number
+from streamgain._scalars cimport is_missing
 from streamgain._scores.chance cimport LN2, row_scale
 from streamgain._scores.contingency cimport Contingency
 from streamgain._scores.cuts cimport Cuts
@@ -39,3 +40,5 @@ cdef class Search:
     cdef int _fill(self, Split split, dict branches) except -1
     cdef Split with_more_cuts(self, Split single, Py_ssize_t most)
     cdef list _cut(self, Split split, Cuts cuts, list edges)
+
+cpdef branch_of(value, bint numeric, threshold)

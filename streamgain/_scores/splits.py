@@ -12,13 +12,14 @@ if not cython.compiled:
     from streamgain._counts.buckets import Buckets
     from streamgain._counts.by_feature import FeatureCounts
     from streamgain._counts.feature import Feature
-    from streamgain._counts.numeric import NumericFeature
+    from streamgain._counts.numeric import NumericFeature, is_plain_number
+    from streamgain._scalars import is_missing
     from streamgain._scores.chance import LN2, row_scale
     from streamgain._scores.contingency import Contingency
     from streamgain._scores.cuts import Cuts
     from streamgain._scores.intervals import Intervals
 
-from streamgain._temporal import like
+from streamgain._temporal import like, position
 
 
 class Split(Contingency):
@@ -35,6 +36,18 @@ class Split(Contingency):
         self.toll = 0.0  # ln of the cuts that there were to choose from, for each that was made
         self.n_values = self.n_branches = 0
         self.exact, self.uncertain = True, 0.0
+
+
+def branch_of(value: Any, numeric: bool, threshold: Any) -> Any:
+    """The key of a value's branch, in a split with one cut at most."""
+    if type(threshold) is float and is_plain_number(value):
+        return "left" if float(value) <= threshold else "right"
+    if is_missing(value):
+        return None
+    if not numeric:
+        return value
+    is_left = threshold is None or position(value, threshold) <= position(threshold, threshold)
+    return "left" if is_left else "right"
 
 
 class Search:
@@ -105,9 +118,8 @@ class Search:
         buckets, intervals, start = cuts.buckets, [], 0
         split.thresholds = [like(self.feature.zero, cuts.threshold(edge)) for edge in edges]
         split.toll = len(edges) * log(buckets.used - 1)
-        bins = buckets.bins()
         for stop in [*edges, buckets.used]:
-            intervals.append(buckets.grid.branch(bins[start:stop], self.counts.slots))
+            intervals.append(buckets.grid.branch(buckets.bins(), start, stop, self.counts.slots))
             start = stop
         return intervals
 

@@ -18,8 +18,7 @@ class ConstructorSignature:
         return inspect.Signature(list(inspect.signature(owner.__init__).parameters.values())[1:])
 
 
-def open_state(target: Any, saved: Any, decode: Callable[[Any], dict[str, Any]]) -> None:
-    """Give a tracker or monitor the saved state, or raise ValueError."""
+def check_format(saved: Any) -> None:
     if not isinstance(saved, (dict, Mapping)) or type(saved.get("format")) is not int:
         raise ValueError(f"damaged state: no format version in {shown(saved)}")
     if saved["format"] > FORMAT:
@@ -27,6 +26,11 @@ def open_state(target: Any, saved: Any, decode: Callable[[Any], dict[str, Any]])
             f"the state has format {saved['format']}, newer than this streamgain's {FORMAT}; "
             "upgrade streamgain to open it"
         )
+
+
+def open_state(target: Any, saved: Any, decode: Callable[[Any], dict[str, Any]]) -> None:
+    """Give a tracker or monitor the saved state, or raise ValueError."""
+    check_format(saved)
     if saved["format"] < 1 or saved.get("type") != target._KIND:
         found = f"{shown(saved.get('type'))} in format {saved['format']}"
         raise ValueError(f"the state is not that of a {target._KIND} but of type {found}")

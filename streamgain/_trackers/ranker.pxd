@@ -12,6 +12,8 @@ cdef class FeatureRanker(Tracker):
     @cython.locals(counts=FrameCounts)
     cdef bint _is_new(self) except -1
     @cython.locals(counts=FrameCounts)
+    cpdef Py_ssize_t _bytes(self) except -1
+    @cython.locals(counts=FrameCounts)
     cdef dict _content(self)
     @cython.locals(counts=FrameCounts)
     cdef History _loaded(self, dict content)

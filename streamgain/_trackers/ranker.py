@@ -16,7 +16,7 @@ if not cython.compiled:
 from streamgain._columns.column import Frame
 from streamgain._columns.read import read_column, read_frame
 from streamgain._counts.counts import Steps
-from streamgain._scalars import checked_count, shown
+from streamgain._scalars import checked_count, checked_names, shown
 from streamgain._scores.candidates import Bounds, Candidates
 from streamgain._scores.decision import (
     SplitDecision,
@@ -80,11 +80,8 @@ class FeatureRanker(Tracker):
         self._start(limits | {"window": window, "half_life": half_life, "independent": independent})
 
     def _new_counts(self, settings: dict[str, Any]) -> Counts:
-        names = settings["nominal"]
-        if isinstance(names, (str, bytes)) or not (names is None or isinstance(names, Iterable)):
-            raise TypeError(f"nominal must be a list of feature names, got {shown(names)}")
-        nominal = frozenset(() if names is None else names)
-        settings["nominal"] = sorted(nominal, key=repr) or None
+        settings["nominal"] = checked_names("nominal", settings["nominal"])
+        nominal = frozenset(settings["nominal"] or ())
         settings["max_categories"] = checked_count("max_categories", settings["max_categories"], 1)
         self._bounds = Bounds()
         limits = bin_limit(settings), settings["max_categories"]
@@ -104,7 +101,7 @@ class FeatureRanker(Tracker):
 
     def _compared(self) -> dict[str, Any]:
         # What is known of the rows' order would tell a merge from the loop.
-        return self.__getstate__() | {"order": None, "ever": None}
+        return super()._compared() | {"order": None, "ever": None}
 
     def _loaded(self, content: dict[str, Any]) -> History:
         history = Tracker._loaded(self, content)
@@ -149,6 +146,10 @@ class FeatureRanker(Tracker):
     def _is_new(self) -> bool:
         counts: Any = self._history.counts
         return not counts.ever
+
+    def _bytes(self) -> int:
+        counts: Any = self._history.counts
+        return int(counts.nbytes())
 
     def ranking(
         self, by: Score = "adjusted_gain", max_cuts: int | None = None

@@ -234,6 +234,9 @@ class Tracker(Stateful):
         total = self._history.counts.total.weight()
         return {"skipped": self._skipped, "total": total, **self._history.state()}
 
+    def _compared(self) -> dict[str, Any]:
+        return self.__getstate__() | {"total": None}  # a checksum, whose last digit may differ
+
     def _load(self, content: dict[str, Any]) -> None:
         self._history, self._skipped = self._loaded(content), content["skipped"]
 

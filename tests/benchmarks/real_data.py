@@ -7,7 +7,6 @@ for each set its `target`, Weka's scores of its `nominal` columns and scikit-lea
 
 import json
 import re
-import runpy
 import subprocess
 import tempfile
 from functools import partial
@@ -17,26 +16,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from measure import report, seconds
-from river import tree
 from scipy import stats
 from streams import adwin_alarms
 
 import streamgain as sg
 
-TREE_SETS = [
-    "adult",
-    "nursery",
-    "mushroom",
-    "noaa-weather",
-    "sea",
-    "wisdm",
-    "covertype",
-    "airlines",
-    "elec2",
-]
 IN_TIME_ORDER = ["elec2", "noaa-weather", "airlines", "wisdm"]
 WEKA = Path("/usr/share/java/weka.jar")  # where Debian puts it
-EXAMPLE = Path(__file__).parents[2] / "docs/examples/hoeffding_tree.py"
 
 
 def load(folder, name, nominal=()):
@@ -141,40 +127,6 @@ def window_against_scipy(labels):
     )
 
 
-def accuracy(model, rows):
-    right = 0
-    for x, y in rows:
-        right += model.predict_one(x) == y
-        model.learn_one(x, y)
-    return 100 * right / len(rows)
-
-
-def trees(folder, references):
-    evidence_tree, wins = runpy.run_path(EXAMPLE)["EvidenceTree"], 0
-    for name in TREE_SETS:
-        nominal = list(references[name]["nominal"])
-        frame, y = load(folder, name, nominal)
-        records = ({k: v for k, v in row.items() if v == v} for row in frame.to_dict("records"))
-        rows = list(zip(records, y.tolist(), strict=True))
-        ours = accuracy(evidence_tree(), rows)
-        majority, default = (
-            accuracy(
-                tree.HoeffdingTreeClassifier(
-                    leaf_prediction=leaves, nominal_attributes=nominal or None
-                ),
-                rows,
-            )
-            for leaves in ("mc", "nba")
-        )
-        wins += ours > majority
-        report(
-            f"prequential accuracy, {name}",
-            ours,
-            note=f"river: majority {majority:.1f}, default {default:.1f}",
-        )
-    report("sets on which the example tree beats river's majority leaves", wins, 7)
-
-
 def ever_splits(frame, y, **settings):
     ranker = sg.FeatureRanker(**settings)
     for start in range(0, min(len(frame), len(y)) - 199, 200):
@@ -229,4 +181,3 @@ def run(folder):
     window_against_scipy(load(folder, "covertype-labels")[1].tolist())
     unrelated_sets(folder, references)
     monitors(folder)
-    trees(folder, references)

@@ -1,0 +1,1 @@
+"""The decision tree behind `streamgain.river.EvidenceTreeClassifier`."""
