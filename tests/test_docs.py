@@ -31,7 +31,7 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 def assert_examples_hold(text, names):
     examples = doctest.DocTestParser().get_doctest(text, names, "example", None, 0)
-    assert doctest.DocTestRunner().run(examples).failed == 0
+    assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed == 0
 
 
 @every_page

@@ -283,7 +283,8 @@ def test_a_saved_tree_opens():
 
 @compiled_only
 def test_a_very_deep_tree_can_be_saved():
-    rows = [({"t": t, "k": "a"}, (t // 10) % 2) for t in range(8000)]
+    rng = random.Random(0)
+    rows = [({"t": t}, (t // 30 % 2, rng.random() < 0.5)) for t in range(30_000)]
     model = trained(rows, grace_period=10, delta=0.5)
     assert model.height > 300
     assert pickle.loads(pickle.dumps(model)).height == copy.deepcopy(model).height == model.height

@@ -39,7 +39,7 @@ class Budget:
         self.nodes += sum(map(self.size_of, nodes_under(root, True)))
         self._prune(root)
         settled = set(nodes_under(root, False))
-        leaves = [node for node in nodes_under(root, True) if node.split is None]
+        leaves = [node for node in nodes_under(root, True) if not (node.split or node.patience > 0)]
         leaves.sort(key=lambda leaf: (leaf in settled, -leaf.loss))
         sizes = [leaf.ranker_bytes for leaf in leaves if leaf.ranker is not None]
         typical, waking = sum(sizes) / max(1, len(sizes)), []

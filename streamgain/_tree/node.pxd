@@ -14,7 +14,7 @@ cdef class Node:
     cdef public dict[object, Node] children
     cdef public Node rival
     cdef public int64_t rows, next_check, next_weighing, ranker_bytes, trial_rows
-    cdef public double loss, lead
+    cdef public double loss, patience, lead
     cdef object feature, threshold
     cdef bint numeric
 

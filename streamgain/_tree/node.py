@@ -15,6 +15,7 @@ from streamgain._scores.decision import SplitDecision
 from streamgain._trackers.ranker import FeatureRanker
 from streamgain._tree.inputs import MOST_CATEGORIES
 
+PATIENCE = 10.0  # in Brier score. Ranking is most of the cost, and a leaf that is right needs none
 MAX_BINS = 512
 WATCHED_DEPTH = 3  # a change further down is too small a part to be worth a monitor
 FALSE_ALARM_EVERY = 100_000  # a false one costs only the time of a rival's trial
@@ -31,6 +32,7 @@ class Node:
         self.ranker: FeatureRanker | None = None  # while it may split
         self.rows = self.next_check = self.next_weighing = self.ranker_bytes = 0  # of the ranker
         self.loss = 0.0  # lately, as a leaf
+        self.patience = 0.0  # the loss still to come before it starts ranking
         self.split: SplitDecision | None = None
         self.children: dict[Any, Node] = {}
         self.monitor: LabelMonitor | None = None  # of right and wrong predictions under it
@@ -50,10 +52,11 @@ class Node:
     def is_watched(self) -> bool:
         return self.depth < WATCHED_DEPTH
 
-    def start_ranking(self, nominal: frozenset[Any]) -> None:
-        # Two trends that line up predict well for a while, so a tree may as well split on them.
-        self.ranker = FeatureRanker(nominal, MAX_BINS, MOST_CATEGORIES, independent=True)
-        self.rows = self.next_check = self.next_weighing = self.ranker_bytes = 0
+    def start_ranking(self, nominal: frozenset[Any], max_depth: int | None) -> None:
+        if self.is_above(max_depth):
+            # Two trends that line up predict well for a while, so a tree may as well split on them.
+            self.ranker = FeatureRanker(nominal, MAX_BINS, MOST_CATEGORIES, independent=True)
+            self.rows = self.next_check = self.next_weighing = self.ranker_bytes = 0
 
     def rank(self, x: Any, truth: int, weight: float, grace_period: int, delta: float) -> None:
         """Count a row in the ranker, and split if some feature now beats chance."""
@@ -75,7 +78,7 @@ class Node:
         """Return how many bytes it has gained since the last call."""
         before = self.ranker_bytes
         self.ranker_bytes = 0 if self.ranker is None else self.ranker._bytes()
-        self.next_weighing = self.rows + self.rows // 8 + 1
+        self.next_weighing = self.rows + self.rows // 8 + min(self.rows, 8)
         return self.ranker_bytes - before
 
     def split_bytes(self) -> int:
@@ -89,7 +92,7 @@ class Node:
         for number, weight in self.split.branches.get(branch, {}).items():
             counts[number] = weight
         child = self.children[branch] = Node(self.predictor.offspring(counts), self.depth + 1)
-        child.loss = self.loss / len(self.split.branches)
+        child.patience = PATIENCE
         return child
 
     def has_gone_stale(self, wrong: bool) -> bool:
@@ -106,10 +109,14 @@ class Node:
         """Without the nodes under it, which would nest too deep: the tree saves the links."""
         leaf = self.ranker, self.rows, self.next_check, self.next_weighing, self.ranker_bytes
         watch = self.monitor, self.lead, self.trial_rows
-        return Node, (self.predictor, self.depth), (self.split, self.loss, leaf, watch)
+        return (
+            Node,
+            (self.predictor, self.depth),
+            (self.split, self.loss, self.patience, leaf, watch),
+        )
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        split, self.loss, leaf, watch = state
+        split, self.loss, self.patience, leaf, watch = state
         if split is not None:
             self.divide(split)
         self.ranker, self.rows, self.next_check, self.next_weighing, self.ranker_bytes = leaf

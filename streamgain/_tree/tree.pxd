@@ -28,7 +28,6 @@ cdef class Tree(Guarded):
     cdef bint _is_known(self, y) except -1
     @cython.locals(child=Node, wrong=bint, loss=double)
     cdef Outcome _teach(self, Node node, dict x, bint is_rival)
-    cdef Node _started(self, Node leaf)
     cdef int _weigh(self, Node node) except -1
     @cython.locals(parent=Node, node=Node)
     cdef int _watch(self, dict x, Outcome outcome) except -1

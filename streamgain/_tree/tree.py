@@ -71,23 +71,22 @@ class Tree(Guarded):
             if child is None:
                 if not self._budget.has_room(is_rival):
                     break
-                child = self._started(node.sprout(x, len(self._classes.labels)))
+                child = node.sprout(x, len(self._classes.labels))
+                self._budget.nodes += self._budget.size_of(child)
             node.predictor.count(self._truth, self._weight)
             node = child
         wrong, loss = node.predictor.learn(self._inputs, self._classes, self._truth, self._weight)
         node.predictor.count(self._truth, self._weight)
         node.loss += loss
+        if node.patience > 0:
+            node.patience -= loss
+            if node.patience <= 0:
+                node.start_ranking(self._inputs.nominal, self.max_depth)
         if node.ranker is not None:
             node.rank(self._ranked_row, self._truth, self._weight, self.grace_period, self.delta)
             if node.ranker is None or node.rows >= node.next_weighing:
                 self._weigh(node)
         return wrong, loss
-
-    def _started(self, leaf: Node) -> Node:
-        self._budget.nodes += self._budget.size_of(leaf)
-        if leaf.is_above(self.max_depth):
-            leaf.start_ranking(self._inputs.nominal)
-        return leaf
 
     def _weigh(self, node: Node) -> None:
         self._budget.rankers += node.weigh_ranker()
@@ -104,7 +103,9 @@ class Tree(Guarded):
             if node.split is None and parent is not None:
                 break
             if node.has_gone_stale(outcome[0]) and (parent is None or self._budget.has_room(True)):
-                node.rival = self._started(Node(first_predictor(parent is None), node.depth))
+                node.rival = Node(first_predictor(parent is None), node.depth)
+                node.rival.start_ranking(self._inputs.nominal, self.max_depth)
+                self._budget.nodes += self._budget.size_of(node.rival)
                 node.lead, node.trial_rows = 0.0, 0
             if node.rival is not None:
                 node.lead = max(0.0, node.lead + outcome[1] - self._teach(node.rival, x, True)[1])
@@ -127,7 +128,7 @@ class Tree(Guarded):
         """Share out the memory anew. It walks the tree, so a large one does it less often."""
         self._adopt(Budget(self.max_size * 2**20, self._inputs.size, len(self._classes.labels)))
         for leaf in self._budget.review(self._root, self.max_depth):
-            leaf.start_ranking(self._inputs.nominal)
+            leaf.start_ranking(self._inputs.nominal, self.max_depth)
         self._next_review = self._inputs.rows + 10_000 + 50 * len(nodes_under(self._root, True))
 
     def _adopt(self, budget: Budget) -> None:
