@@ -23,7 +23,7 @@ class RealLabelError(ValueError):
 
 
 def is_missing(value: Any) -> bool:
-    """Whether a value is None, any NaN, NaT or pd.NA."""
+    """Whether a value is None, any NaN, NaT, pd.NA or an Arrow null."""
     kind = type(value)
     if kind is str or kind is int or kind is bool or kind is tuple:
         return False
@@ -34,7 +34,7 @@ def is_missing(value: Any) -> bool:
         return True
     differs = value != value
     if differs is False:
-        return False
+        return hasattr(value, "as_py") and is_missing(value.as_py())
     # pd.NA answers every comparison with itself.
     return differs is True or differs is np.True_ or (differs is value and kind is not np.bool_)
 

@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 try:
@@ -16,6 +17,7 @@ __all__ = ["accumulate"]
 
 AnyTracker = TypeVar("AnyTracker", bound=Tracker)
 FAN_IN = 8
+ONE_FRAME = "Pass columns of one Dask data frame, such as frame.x and frame.y"
 
 _dask: Any = dask
 
@@ -31,9 +33,9 @@ def accumulate(
         Gives the settings, and is left as it is. It must be one that can merge.
     *columns
         The arguments of its `update_many`: Dask series or data frames, arrays, or bags,
-        partitioned alike.
+        partitioned alike. Columns that might not line up row by row are refused.
     w, t
-        Columns of weights and times.
+        Columns of weights and times, or one value for all the rows.
     """
     if not isinstance(empty_tracker, Tracker):
         raise TypeError(f"accumulate needs a tracker that can merge, got {empty_tracker!r}")
@@ -43,8 +45,19 @@ def accumulate(
     wanted = list(inspect.signature(empty_tracker.update_many).parameters)[:-2]  # type: ignore[attr-defined]
     if len(columns) != len(wanted):
         raise TypeError(f"this tracker needs the columns {', '.join(wanted)}; got {len(columns)}")
-    keywords = {name: column for name, column in (("w", w), ("t", t)) if column is not None}
-    parts = _per_partition(_Filler(empty_tracker, list(keywords)), [*columns, *keywords.values()])
+    keywords = {name: c for name, c in (("w", w), ("t", t)) if hasattr(c, "to_delayed")}
+    constants = {name: c for name, c in (("w", w), ("t", t)) if name not in keywords}
+    fill = _Filler(empty_tracker, list(keywords), constants)
+    if any(isinstance(constant, Iterable) for constant in constants.values()):
+        raise TypeError("w and t must each be a Dask column or one value")
+    columns = (*columns, *keywords.values())
+    parts = _per_partition(fill, list(columns))
+    shuffles = _shuffles(parts[0]) if len(columns) > 1 else 0
+    if shuffles and any(_shuffles(_partitions(column)[0]) != shuffles for column in columns):
+        raise ValueError(
+            "Dask would shuffle these columns apart, as after set_index or merge, so their rows "
+            f"would not line up. {ONE_FRAME}, or persist that frame first"
+        )
     while len(parts) > 1:
         groups = [parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN)]
         parts = [_dask.delayed(_merged)(*group) for group in groups]
@@ -55,16 +68,19 @@ def accumulate(
 class _Filler:
     """Fills a new copy on each call, so a task that runs twice counts nothing twice."""
 
-    def __init__(self, empty_tracker: Tracker, keywords: list[str]) -> None:
-        self.empty_tracker = empty_tracker
-        self.keywords = keywords
+    def __init__(
+        self, empty_tracker: Tracker, keywords: list[str], constants: dict[str, Any]
+    ) -> None:
+        self.empty_tracker, self.keywords, self.constants = empty_tracker, keywords, constants
 
     def __call__(self, *columns: Any) -> Any:
+        indexes = [column.index for column in columns if hasattr(column, "iloc")]
+        if not all(indexes[0].equals(other) for other in indexes[1:]):
+            raise ValueError(f"the columns' indexes differ within a partition. {ONE_FRAME}")
         tracker: Any = copy.copy(self.empty_tracker)
         split = len(columns) - len(self.keywords)
-        tracker.update_many(
-            *columns[:split], **dict(zip(self.keywords, columns[split:], strict=True))
-        )
+        keywords = dict(zip(self.keywords, columns[split:], strict=True))
+        tracker.update_many(*columns[:split], **keywords, **self.constants)
         return tracker
 
 
@@ -90,6 +106,11 @@ def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
         return list(filled.to_delayed())
     partitions = [_partitions(column) for column in columns]
     return [_dask.delayed(fill)(*pieces) for pieces in zip(*partitions, strict=True)]
+
+
+def _shuffles(task: Any) -> int:
+    """How many a task's graph runs. Each puts the rows in an order of its own."""
+    return sum("barrier" in _dask.utils.key_split(key) for key in task.__dask_graph__())
 
 
 def _whole_rows(column: Any, first: Any) -> Any:

@@ -1,8 +1,10 @@
 """`update_many` gives the loop's result for every kind of column."""
 
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from uuid import UUID
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -38,6 +40,24 @@ def unaligned(values):
 def chunked_dictionary(values):
     halves = [values[:3], values[3:]]
     return pa.chunked_array([pa.array(half).dictionary_encode() for half in halves])
+
+
+def padded_dictionary(values, prefix):
+    """Two of these have more values together than their indexes can number."""
+    known = [f"{prefix} {k}" for k in range(100)] + sorted(set(values) - {None})
+    codes = pa.array([None if value is None else known.index(value) for value in values], pa.int8())
+    return pa.DictionaryArray.from_arrays(codes, known)
+
+
+def arrow_array(values, kind):
+    if pa.types.is_dictionary(kind):
+        plain = pa.array(values).dictionary_encode()
+        return pa.DictionaryArray.from_arrays(plain.indices, plain.dictionary.cast(kind.value_type))
+    return pa.array([v.bytes if isinstance(v, UUID) else v for v in values], kind)
+
+
+def arrow_series(array):
+    return pd.Series(pd.arrays.ArrowExtensionArray(array))
 
 
 COLUMNS = {
@@ -100,6 +120,42 @@ COLUMNS = {
         NULLED_TEXT,
         lambda v: pa.array(v).dictionary_encode("encode"),
     ),
+    "arrow narrow dictionaries": (
+        NULLED_TEXT,
+        lambda v: pa.chunked_array(
+            [padded_dictionary(v[:3], "left"), padded_dictionary(v[3:], "right")]
+        ),
+    ),
+    "arrow null in one dictionary": (
+        NULLED_TEXT,
+        lambda v: pa.chunked_array(
+            [pa.array(p).dictionary_encode("encode") for p in (v[:3], v[3:])]
+        ),
+    ),
+    "arrow float dictionary": ([*FLOATS[:6], None], chunked_dictionary),
+    **{
+        f"{library} {kind}": (values, lambda v, kind=kind, wrap=wrap: wrap(arrow_array(v, kind)))
+        for library, wrap in {"arrow": lambda array: array, "pandas arrow": arrow_series}.items()
+        for values, kind in [
+            ([k and UUID(int=k) for k in NULLED_INTS if k != 0] + [None] * 2, pa.uuid()),
+            ([k and f'"{k}"' for k in NULLED_TEXT if k != ""] + [None], pa.json_()),
+            ([Decimal(k) / 4 for k in INTS], pa.decimal32(5, 2)),
+            ([Decimal(k) / 4 for k in INTS], pa.decimal256(50, 2)),
+            (NULLED_TEXT, pa.string_view()),
+            (NULLED_TEXT, pa.dictionary(pa.int8(), pa.string_view())),
+            ([k and k.encode() or None for k in NULLED_TEXT], pa.binary(1)),
+            ([*FLOATS[:6], None], pa.float16()),
+            ([k and time(k.day) for k in MOMENTS], pa.time32("s")),
+            ([k and timedelta(k.day) for k in MOMENTS], pa.duration("s")),
+            ([k and k.date() for k in MOMENTS], pa.date64()),
+        ]
+    },
+    "arrow period": (INTS, lambda v: pa.array(pd.PeriodIndex.from_ordinals(v, freq="D"))),
+    "pandas period": ([pd.Period(k, "D") for k in MOMENTS], pd.Series),
+    "polars decimal": ([Decimal(k) / 4 for k in INTS], pl.Series),
+    "polars time": ([k and time(k.day) for k in MOMENTS], pl.Series),
+    "polars bytes": ([k and k.encode() or None for k in NULLED_TEXT], pl.Series),
+    "narwhals": (NULLED_TEXT, lambda v: nw.from_native(pl.Series(v), series_only=True)),
     "arrow null": ([None] * 7, pa.array),
 }
 
@@ -203,3 +259,15 @@ def test_a_long_frame_under_forgetting_is_the_loop_or_nothing(settings):
     with pytest.raises(TypeError):
         ranker.update_many({"size": sizes}, [*y[:-1], []])
     assert ranker == loop
+
+
+def test_arrow_nulls_are_missing_in_a_loop():
+    g = looped(sg.SplitGainTracker(), pa.array(["u", None, "v"]), pa.array([1.0, 2.0, None]))
+    assert (g.skipped, [branch and branch.as_py() for branch in g.counts]) == (1, ["u", None])
+
+
+def test_a_narwhals_frame_is_its_native_one():
+    frame, y = pd.DataFrame({"k": pd.Categorical([1, 2, 3]), "v": [1, 2, 3]}), "aab"
+    wrapped, native = sg.FeatureRanker(), sg.FeatureRanker()
+    wrapped.update_many(nw.from_native(frame), y), native.update_many(frame, y)
+    assert wrapped == native

@@ -1,4 +1,4 @@
-"""`accumulate` on a real cluster of two worker processes."""
+"""`accumulate` on threads, which are Dask's default, and on a cluster of two processes."""
 
 from datetime import timedelta
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from scipy import sparse
 
 import streamgain as sg
 from streamgain.dask import accumulate
@@ -26,15 +27,18 @@ FRAME = pd.DataFrame(
 )
 
 
-@pytest.fixture(scope="module", autouse=True)
-def client():
+@pytest.fixture(scope="module", autouse=True, params=["threads", "cluster"])
+def scheduler(request):
+    if request.param == "threads":
+        yield
+        return
     with (
         LocalCluster(
             n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
         ) as cluster,
-        Client(cluster) as client,
+        Client(cluster),
     ):
-        yield client
+        yield
 
 
 def filled(tracker, *columns, **keywords):
@@ -105,3 +109,42 @@ def test_refusals():
         accumulate(sg.SplitGainTracker(), frame.x, frame.y.repartition(npartitions=2))
     with pytest.raises(TypeError, match="update_many"):
         accumulate(sg.RunningEntropy(), FRAME.y)
+    with pytest.raises(TypeError, match="one column"):
+        sg.entropy(frame)
+    with pytest.raises(TypeError, match="Dask column or one value"):
+        accumulate(sg.RunningEntropy(), frame.y, w=FRAME.w)
+
+
+def test_one_weight_for_all_rows():
+    labels = dd.from_pandas(FRAME, npartitions=3).y
+    assert accumulate(sg.RunningEntropy(), labels, w=2.0).n == 6000
+
+
+def test_sparse_blocks():
+    table = FRAME[["y"]].to_numpy()
+    blocks = da.from_array(table, 1000).map_blocks(sparse.csr_array)
+    total = accumulate(sg.FeatureRanker(), blocks, da.from_array(table[:, 0], 1000))
+    assert total.ranking()[0].gain == pytest.approx(sg.entropy(FRAME.y))
+
+
+def test_rows_are_paired_rightly_or_not_at_all():
+    twins = FRAME.assign(x=FRAME.y, key=FRAME.index % 50)
+    frame, whole = dd.from_pandas(twins, npartitions=4), pytest.approx(sg.entropy(FRAME.y))
+    shuffled = frame.set_index("key")
+    kept, table = shuffled.persist(), shuffled[["x", "y"]].values
+    for x, y in [
+        (shuffled.x, shuffled.y),
+        (kept.x.values, kept.y.values),
+        (table[:, 0], table[:, 1]),
+    ]:
+        assert accumulate(sg.SplitGainTracker(), x, y).get() == whole
+    for x, y in [
+        (shuffled.x.values, shuffled.y.values),
+        (shuffled.x, shuffled.y.values),
+        (shuffled.x.to_bag(), shuffled.y.to_bag()),
+        (shuffled.x, frame[["key", "y"]].set_index("key").y),
+        (frame.x, frame.y.map_partitions(lambda part: part[::-1])),
+        (frame.x, dd.from_pandas(twins.y.set_axis(twins.index + 7), npartitions=4)),
+    ]:
+        with pytest.raises(ValueError, match="one Dask data frame"):
+            accumulate(sg.SplitGainTracker(), x, y)

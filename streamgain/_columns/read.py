@@ -34,6 +34,8 @@ def read_column(name: str, source: Any) -> Any:
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         hint = "; from_counts takes counts" if isinstance(source, Mapping) else ""
         raise TypeError(f"{name} must be an iterable of values, got {shown(source)}{hint}")
+    if getattr(source, "ndim", 1) != 1:  # a table would give its column names, or its rows
+        raise TypeError(f"{name} must be one column in memory, got a {kind.__name__}")
     return iter(source)
 
 
@@ -82,7 +84,7 @@ def _is_from_frame_library(source: object) -> bool:
 @lru_cache(64)
 def _is_frame_library_type(kind: type) -> bool:
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
-    return not packages.isdisjoint({"pandas", "polars", "pyarrow"})
+    return not packages.isdisjoint({"pandas", "polars", "pyarrow", "narwhals"})
 
 
 def check_lengths(lengths: dict[str, int]) -> None:

@@ -12,12 +12,16 @@ from streamgain._columns.column import Array, ArrayColumn, Column, with_nulls
 
 
 def read_series(name: str, source: Any, few_rows: int) -> Column | list[Any]:
+    source = nw.to_native(source, pass_through=True)
     if len(getattr(source, "shape", ())) > 1 or not hasattr(source, "__len__"):
         raise TypeError(f"{name} must be one column, got a {type(source).__name__}")
+    if len(source) > few_rows and hasattr(getattr(source, "dtype", None), "pyarrow_dtype"):
+        source = sys.modules["pyarrow"].array(source)
     if hasattr(type(source), "to_pylist"):
-        if len(source) <= few_rows:
+        column = None if len(source) <= few_rows else _plain_arrow(source)
+        if column is None:
             return list(source.to_pylist())
-        return ArrowColumn(nw.from_native(_plain_arrow(source), series_only=True))
+        return ArrowColumn(nw.from_native(column, series_only=True))
     dtype = source.dtype
     if isinstance(dtype, np.dtype) and dtype.kind not in "mM":
         return ArrayColumn(np.asarray(source)).simplest(few_rows)
@@ -31,19 +35,28 @@ def read_series(name: str, source: Any, few_rows: int) -> Column | list[Any]:
 
 
 def _plain_arrow(source: Any) -> Any:
-    """A chunked array of a type that Arrow can take rows from."""
-    arrow = sys.modules["pyarrow"]
-    column = source if isinstance(source, arrow.ChunkedArray) else arrow.chunked_array([source])
-    if arrow.types.is_run_end_encoded(column.type):
-        import pyarrow.compute
+    """A chunked array of a type that Arrow can number and take rows from, or None."""
+    import pyarrow as pa
+    import pyarrow.compute
 
+    column = source if isinstance(source, pa.ChunkedArray) else pa.chunked_array([source])
+    if pa.types.is_run_end_encoded(column.type):
         column = pyarrow.compute.run_end_decode(column)
-    views = {arrow.string_view(): arrow.large_string(), arrow.binary_view(): arrow.large_binary()}
-    return column.cast(views[column.type]) if column.type in views else column
+    encoded = pa.types.is_dictionary(column.type)
+    kind = column.type.value_type if encoded else column.type
+    text = kind in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+    views = {"string_view": pa.large_string(), "binary_view": pa.large_binary()}
+    plain = pa.types.is_primitive(kind) and kind not in (pa.float16(), pa.month_day_nano_interval())
+    if not (text or plain or pa.types.is_decimal128(kind)):
+        return column.cast(views[str(kind)]) if str(column.type) in views else None
+    if encoded and text and not any(chunk.dictionary.null_count for chunk in column.chunks):
+        return column.cast(pa.dictionary(pa.int32(), kind)).unify_dictionaries()
+    return column.cast(kind)
 
 
 def frame_columns(source: Any) -> dict[Any, Any]:
     """The columns of a data frame or an Arrow table, by name."""
+    source = nw.to_native(source, pass_through=True)
     if len(getattr(source, "shape", ())) != 2:
         raise TypeError(f"frame must be a data frame in memory, got a {type(source).__name__}")
     names = list(source.column_names if hasattr(type(source), "to_pylist") else source.columns)
@@ -53,6 +66,7 @@ def frame_columns(source: Any) -> dict[Any, Any]:
 
 
 def is_categorical(source: Any) -> bool:
+    source = nw.to_native(source, pass_through=True)
     dtype = source.type if hasattr(type(source), "to_pylist") else source.dtype
     return type(dtype).__name__ in ("CategoricalDtype", "DictionaryType", "Categorical", "Enum")
 
@@ -144,22 +158,6 @@ class PolarsColumn(GroupedColumn):
 class ArrowColumn(GroupedColumn):
     def to_list(self) -> list[Any]:
         return list(self.values.to_native().to_pylist())
-
-    def missing(self) -> Array:
-        native = self.values.to_native()
-        if not is_categorical(native):
-            return super().missing()
-        # The dictionary itself may hold a null or a NaN.
-        parts = []
-        for chunk in native.chunks:
-            nulls = chunk.dictionary.is_null(nan_is_null=True)
-            part = (
-                nulls.take(chunk.indices).fill_null(True)
-                if nulls.true_count
-                else chunk.indices.is_null()
-            )
-            parts.append(np.asarray(part, dtype=bool))
-        return np.concatenate(parts)
 
     def _codes(self) -> Array:
         encoded = self.values.to_native().dictionary_encode().unify_dictionaries()
