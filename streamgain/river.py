@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sized
 from datetime import timedelta
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from streamgain._river_verbs import EntropyVerbs, GainVerbs, MonitorVerbs
 from streamgain._scalars import checked_count, is_quantity
 from streamgain._trackers.ranker import FeatureRanker
 from streamgain._trackers.tracker import Time, Times, Weights
-from streamgain._tree.classifier import EvidenceTreeClassifier
+from streamgain._tree.classifier import EvidenceTreeClassifier, check_mutation
 
 __all__ = ["Entropy", "EvidenceTreeClassifier", "InfoGain", "LabelDrift", "SelectByGain"]
 
@@ -191,7 +191,7 @@ class SelectByGain(river_base.Transformer):
         return {"k", "rank_every", "max_cuts"}
 
     def mutate(self, new_attrs: dict[str, Any]) -> None:
-        self.clone({k: v for k, v in new_attrs.items() if k in self._mutable_attributes})  # checks
+        check_mutation(self, new_attrs)
         super().mutate(new_attrs)
         self._select()
 
@@ -224,9 +224,9 @@ class SelectByGain(river_base.Transformer):
 
     def learn_many(self, X: Any, y: Any, w: Weights = None, t: Times = None) -> None:
         """`learn_one` for each row of a data frame, with one ranking at most; all or nothing."""
-        rows = len(y)
+        y = y if isinstance(y, Sized) else list(y)
         self.ranker.update_many(X, y, w, t)
-        self._rows += rows
+        self._rows += len(y)
         if self._rows >= self._next_ranking:
             self._select()
 
@@ -246,4 +246,4 @@ class SelectByGain(river_base.Transformer):
         kept = [name for name in self.selected or frame.columns if name in frame.columns]
         if frame.implementation.is_pandas_like():  # which keeps its index, even with no columns
             return X[kept]
-        return frame.select(kept).to_native()
+        return frame[:, [frame.columns.index(name) for name in kept]].to_native()

@@ -143,7 +143,7 @@ COLUMNS = {
             ([Decimal(k) / 4 for k in INTS], pa.decimal256(50, 2)),
             (NULLED_TEXT, pa.string_view()),
             (NULLED_TEXT, pa.dictionary(pa.int8(), pa.string_view())),
-            ([k and k.encode() or None for k in NULLED_TEXT], pa.binary(1)),
+            ([(k and k.encode()) or None for k in NULLED_TEXT], pa.binary(1)),
             ([*FLOATS[:6], None], pa.float16()),
             ([k and time(k.day) for k in MOMENTS], pa.time32("s")),
             ([k and timedelta(k.day) for k in MOMENTS], pa.duration("s")),
@@ -154,7 +154,7 @@ COLUMNS = {
     "pandas period": ([pd.Period(k, "D") for k in MOMENTS], pd.Series),
     "polars decimal": ([Decimal(k) / 4 for k in INTS], pl.Series),
     "polars time": ([k and time(k.day) for k in MOMENTS], pl.Series),
-    "polars bytes": ([k and k.encode() or None for k in NULLED_TEXT], pl.Series),
+    "polars bytes": ([(k and k.encode()) or None for k in NULLED_TEXT], pl.Series),
     "narwhals": (NULLED_TEXT, lambda v: nw.from_native(pl.Series(v), series_only=True)),
     "arrow null": ([None] * 7, pa.array),
 }

@@ -73,9 +73,12 @@ def test_chances_match_the_noise():
     assert chances == pytest.approx([0.1, 0.7], abs=0.08)
 
 
-def test_labels_in_runs_are_followed_without_features():
-    rows = [({}, run % 3) for run in range(60) for _ in range(30)]
-    assert hits(EvidenceTreeClassifier(), rows)[900:].mean() > 0.9
+def test_predictions_do_not_hang_on_the_last_labels():
+    """With delayed labels, or after training, the last label learned says nothing."""
+    rng = random.Random(0)
+    rows = [({"v": rng.gauss(run % 2, 0.5)}, run % 2) for run in range(200) for _ in range(10)]
+    model = trained(rows)
+    assert sum(model.predict_one(x) == y for x, y in rows) > 0.75 * len(rows)
 
 
 @compiled_only
@@ -111,6 +114,7 @@ def test_a_word_counts_by_being_there():
 def test_wild_numbers_do_no_lasting_harm():
     rng = random.Random(0)
     rows = [({"v": v}, v > 0.5) for v in (rng.random() for _ in range(1000))]
+    rows[3:3] = [({"v": 999_999}, True)]
     rows[50:50] = [({"v": v}, True) for v in (math.inf, -math.inf, 1e300, 1e90, math.nan)]
     assert hits(EvidenceTreeClassifier(max_depth=0), rows)[-300:].mean() > 0.93
 
@@ -185,6 +189,8 @@ def test_max_depth_holds_and_can_be_raised():
     deeper = model.clone({"max_depth": 2}, include_attributes=True)
     hits(deeper, mixed_rows(1500, seed=1))
     assert (model.height, deeper.height) == (2, 3)
+    deeper.mutate({"max_depth": 0})
+    assert deeper.n_nodes == 1
 
 
 @pytest.mark.parametrize("library", [pd, pl])
@@ -269,7 +275,7 @@ def test_learns_on_within_max_size(new_classes):
 def test_a_copy_goes_on_as_the_original_does():
     rows = [*mixed_rows(1500), *[(x, y[::-1]) for x, y in mixed_rows(400, seed=1)]]
     model = trained(rows[:1520], grace_period=30)
-    twins = [model, pickle.loads(pickle.dumps(model)), copy.deepcopy(model)]
+    twins = [model, pickle.loads(pickle.dumps(model)), copy.copy(model)]
     for twin in twins:
         hits(twin, rows[1520:])
     chances = [[twin.predict_proba_one(x) for x, _ in rows[:20]] for twin in twins]
@@ -282,12 +288,71 @@ def test_a_saved_tree_opens():
 
 
 @compiled_only
-def test_a_very_deep_tree_can_be_saved():
+def test_a_timestamp_makes_no_endless_chain_and_a_deep_tree_can_be_saved():
     rng = random.Random(0)
-    rows = [({"t": t}, (t // 30 % 2, rng.random() < 0.5)) for t in range(30_000)]
-    model = trained(rows, grace_period=10, delta=0.5)
-    assert model.height > 300
-    assert pickle.loads(pickle.dumps(model)).height == copy.deepcopy(model).height == model.height
+    rows = [({"t": t}, (t // 25 % 2, rng.random() < 0.5)) for t in range(100_000)]
+    model, heights = EvidenceTreeClassifier(0.5, 10), []
+    for start in range(0, len(rows), 2000):
+        hits(model, rows[start : start + 2000])
+        heights.append(model.height)
+        assert copy.deepcopy(model).height == model.height
+    assert 200 < max(heights) < 600
+
+
+def test_new_words_take_the_place_of_old_ones():
+    def rows(count, prefix, rng):
+        for _ in range(count):
+            y = rng.random() < 0.5
+            yield {f"{prefix}{y}": 1, "id": f"{rng.random()}", f"rare {rng.random()}": 1}, y
+
+    model = trained(rows(600, "old", random.Random(0)), max_size=0.2)
+    assert hits(model, rows(100, "old", random.Random(1))).all()
+    assert hits(model, rows(600, "new", random.Random(2)))[-200:].all()
+
+
+@compiled_only
+def test_classes_that_come_after_the_features_stay_within_max_size():
+    tracemalloc.start()
+    model = trained([({"k": f"{i}"}, 0) for i in range(1000)], max_size=1)
+    hits(model, [({"k": f"{i % 500}"}, i % 500) for i in range(1000)])
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 2**20
+
+
+@compiled_only
+def test_class_weights_do_not_cost_the_tree():
+    model, rng = EvidenceTreeClassifier(), random.Random(0)
+    for _ in range(60_000):
+        x = {"u": rng.random(), "v": rng.random()}
+        y = rng.random() < (0.1 if 0.4 < x["u"] < 0.5 else 0.001)
+        model.learn_one(x, y, w=80 if y else 1)
+    assert [model.predict_one({"u": u, "v": 0.5}) for u in (0.1, 0.45, 0.9)] == [False, True, False]
+
+
+def test_a_row_of_no_weight_decides_nothing_in_a_batch():
+    model = EvidenceTreeClassifier()
+    with pytest.raises(TypeError, match="'a' is numeric"):
+        model.learn_many([{"a": "s"}, {"a": 1.5}, {"a": "t"}], [0, 1, 0], [0, 1, 1])
+    assert model.classes == []
+
+
+class Stump(EvidenceTreeClassifier):
+    def __init__(self, note="none"):
+        super().__init__(max_depth=1)
+        self.note = note
+
+
+def test_a_subclass_is_copied_whole():
+    twin = pickle.loads(pickle.dumps(Stump("kept")))
+    assert (type(twin), twin.note, twin.max_depth) == (Stump, "kept", 1)
+
+
+def test_a_refused_mutation_changes_nothing():
+    model = EvidenceTreeClassifier()
+    with pytest.raises(ValueError, match="nominal_attributes"):
+        model.mutate({"delta": 0.5, "nominal_attributes": ["a"]})
+    assert model.clone(model._get_params(), include_attributes=True).delta == 0.05
 
 
 def test_debug_one_follows_the_path():

@@ -217,7 +217,7 @@ def as_number(name: Any, value: Any, zero: Any) -> float:
             kind = "numeric" if zero is None else "ordered in time"
             message = (
                 f"feature {name!r} is {kind}, so each {message}; "
-                "list it in `nominal` to give each value a branch"
+                "list it as nominal to give each value a branch"
             )
         raise (NotANumberError if type(error) is TypeError else ValueError)(message) from None
 

@@ -14,11 +14,13 @@ from river.utils import dataframe
 from streamgain._columns.column import Frame, as_list
 from streamgain._columns.read import check_lengths, read_column, read_frame
 from streamgain._scalars import checked_count, checked_names, checked_number, checked_weight
+from streamgain._state.guarded import Guarded
 from streamgain._state.opening import FORMAT, check_format
 from streamgain._tree import picture
 from streamgain._tree.node import nodes_under
 from streamgain._tree.tree import Tree
 
+SETTINGS = ("delta", "grace_period", "nominal_attributes", "max_depth", "max_size")
 PART_ROWS = 2048  # of a frame, that are dicts at one time
 
 
@@ -26,7 +28,7 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
     """An online decision tree that splits once `FeatureRanker.check_split` has the evidence.
 
     It takes numeric, nominal, date, missing and late features, and any number of classes. A leaf
-    predicts from its class counts, the latest labels and a linear model. Where errors rise, a new
+    predicts from its class counts and a linear model. Where errors rise, a new
     tree is grown beside the old, and replaces it if it predicts better.
 
     Parameters
@@ -75,7 +77,7 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
         return {"delta", "grace_period", "max_depth", "max_size"}
 
     def mutate(self, new_attrs: dict[str, Any]) -> None:
-        self.clone({k: v for k, v in new_attrs.items() if k in self._mutable_attributes})  # checks
+        check_mutation(self, new_attrs)
         with self._lock:
             super().mutate(new_attrs)
             self._review()
@@ -87,8 +89,9 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
         if not include_attributes:
             return super().clone(new_params)
         twin = copy.deepcopy(self)
-        if new_params:
-            twin.mutate(new_params)
+        wanted, ours = super().clone(new_params)._get_params(), self._get_params()
+        if wanted != ours:
+            twin.mutate({name: value for name, value in wanted.items() if value != ours[name]})
         return twin
 
     def learn_many(self, X: Any, y: Iterable[Any], w: Iterable[float] | float = 1.0) -> None:
@@ -97,7 +100,7 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
         each = as_list(_in_memory(read_column("w", w))) if isinstance(w, Iterable) else None
         weights = [checked_weight(k) for k in (repeat(w, len(labels)) if each is None else each)]
         check_lengths({"X": len(frame), "y": len(labels), "w": len(weights)})
-        self._check_rows(_rows(frame), labels)
+        self._check_rows(_rows(frame), labels, weights)
         for x, label, weight in zip(_rows(frame), labels, weights, strict=True):
             self.learn_one(x, label, weight)
 
@@ -147,13 +150,28 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
         return 1 + max(node.depth for node in nodes_under(self._root, False))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {"format": FORMAT, "settings": self._get_params()} | self._growth()
+        built_in = vars(EvidenceTreeClassifier()) | vars(Guarded)
+        state = self._growth() | {
+            "format": FORMAT,
+            "settings": {name: getattr(self, name) for name in SETTINGS},
+            "added": {name: value for name, value in vars(self).items() if name not in built_in},
+        }
         return copyreg.__newobj__, (type(self),), state  # type: ignore[attr-defined]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         check_format(state)
         EvidenceTreeClassifier.__init__(self, **state["settings"])
         self._restore(state)
+        vars(self).update(state["added"])
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
+
+
+def check_mutation(model: base.Base, new_attrs: dict[str, Any]) -> None:
+    """river's `mutate` checks no values, and sets some before it refuses a name."""
+    base.Base.mutate(model.clone(), new_attrs)
+    model.clone(new_attrs)
 
 
 def _in_memory(column: Any) -> Any:

@@ -23,7 +23,7 @@ cdef class Inputs:
     cdef int64_t rows
     cdef bint has_news, needs_types
     cdef size_t[::1] places
-    cdef double[::1] numbers
+    cdef double[::1] numbers, uses
 
     cdef int _make_room(self, Py_ssize_t length) except -1
     @cython.locals(number=double, plain=bint)
@@ -33,3 +33,5 @@ cdef class Inputs:
     cdef learn(self, dict x, source, Py_ssize_t most)
     @cython.locals(kind=Kind)
     cdef int _admit(self, dict x, source, Py_ssize_t most) except -1
+    @cython.locals(kind=Kind)
+    cdef keep_commonest(self, Py_ssize_t most)

@@ -2,6 +2,7 @@
 """A row of features as the numbered inputs of a linear model.
 
 Bounds checks are off: `read` makes room for two inputs a feature, and stops when it is used up.
+`uses` is never shorter than `size`.
 """
 
 from typing import Any
@@ -46,6 +47,7 @@ class Inputs:
         self.nominal = nominal
         self.kinds: dict[Any, Kind] = {}
         self.size, self.rows = 1, 0  # input 0 is a flag that every row has
+        self.uses: Any = np.zeros(1).data  # of each input, lately
         self._make_room(1)
 
     def _make_room(self, length: int) -> None:
@@ -101,6 +103,8 @@ class Inputs:
         self.rows += 1
         for kind in self.present:
             kind.rows += 1
+        for at in range(self.length):
+            self.uses[self.places[at]] += 1
         if not (self.has_news or self.needs_types):
             return x
         # A leaf's ranker may not have seen the value that decided a feature's kind.
@@ -132,9 +136,34 @@ class Inputs:
             if flags is not None and value not in flags and len(flags) < MOST_CATEGORIES:
                 flags[value] = self.size
                 self.size += 1
+        if self.size > len(self.uses):
+            self.uses = np.append(self.uses, np.zeros(self.size - len(self.uses) // 2)).data
+
+    def keep_commonest(self, most: int) -> Any:
+        """Forget the other inputs. Return the old place of each that is left, in its new order."""
+        owners: dict[int, Any] = {}
+        for name, kind in self.kinds.items():
+            places = {None: kind.place} if kind.flags is None else kind.flags
+            owners |= {place: (name, value) for value, place in places.items()}
+        uses, before, kept = np.array(self.uses), self.kinds, [0]
+        self.kinds = {}
+        for place in (-uses).argsort(kind="stable").tolist():
+            if place in owners and len(kept) < most:
+                name, value = owners[place]
+                kind = before[name]
+                if kind.flags is None:
+                    self.kinds[name] = Kind(len(kept), kind.zero, None, kind.rows)
+                    kept += [place, place + 1]
+                else:
+                    kind = self.kinds.setdefault(name, Kind(0, None, {}, kind.rows))
+                    kind.flags[value] = len(kept)  # type: ignore[index]
+                    kept.append(place)
+        self.size, self.uses = len(kept), (uses[kept] / 2).data
+        return np.array(kept)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Inputs, (self.nominal,), (self.kinds, self.size, self.rows)
+        return Inputs, (self.nominal,), (self.kinds, self.size, self.rows, np.array(self.uses))
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self.kinds, self.size, self.rows = state
+        self.kinds, self.size, self.rows, uses = state
+        self.uses = np.array(uses).data

@@ -4,7 +4,9 @@ from libc.math cimport sqrt
 from streamgain._tree.inputs cimport Inputs
 
 cdef Py_ssize_t ROWS, MEAN, VARIANCE, SCALE, SQUARES, WEIGHTS
-cdef double MOST_DEVIATIONS, WILD_DEVIATIONS, MEMORY
+cdef double MOST_DEVIATIONS, WILD_DEVIATIONS, PACE, MEMORY
+
+cdef double latest_share(double rows) noexcept
 
 @cython.final
 cdef class Linear:
@@ -13,6 +15,7 @@ cdef class Linear:
     cdef double rate
     cdef Py_ssize_t most_inputs
 
+    cdef int _use(self, array) except -1
     cdef void add_scores(self, Inputs row, double[::1] scores) noexcept
     @cython.locals(value=double)
     cdef inline double _standardized(self, size_t place, double number) noexcept

@@ -25,15 +25,28 @@ WEIGHTS = 5
 
 MOST_DEVIATIONS = 2.0  # that an input counts for
 WILD_DEVIATIONS = 10.0  # that a value moves the mean and variance by
+
+PACE = 8.0
 MEMORY = 0.9995  # of the squared gradients, so that steps never shrink to nothing
+
+
+def latest_share(rows: float) -> float:
+    """The newest row's share in a running mean that is of the last 1 / PACE of the rows or so.
+
+    So a wild early value is soon forgotten.
+    """
+    return PACE / (rows + PACE - 1)
 
 
 class Linear:
     def __init__(self, array: Any, rate: float, most_inputs: int) -> None:
         if array.ndim != 2 or array.shape[1] < WEIGHTS:
             raise ValueError("damaged state: a tree's weights are of the wrong shape")
-        self.array, self.table = array, array.data
+        self._use(np.array(array, np.float64))
         self.rate, self.most_inputs = rate, most_inputs
+
+    def _use(self, array: Any) -> None:
+        self.array, self.table = array, array.data
 
     def add_scores(self, row: Inputs, scores: Any) -> None:
         classes = min(len(scores), self.table.shape[1] - WEIGHTS)
@@ -69,8 +82,8 @@ class Linear:
 
     def _follow(self, place: int, number: float) -> None:
         rows, scale = self.table[place, ROWS] + 1, self.table[place, SCALE]
-        share, gap = 1 / rows, number - self.table[place, MEAN]
-        if rows > 10 and abs(gap) * scale > WILD_DEVIATIONS:
+        share, gap = latest_share(rows), number - self.table[place, MEAN]
+        if rows > 3 and abs(gap) * scale > WILD_DEVIATIONS:
             gap *= WILD_DEVIATIONS / (abs(gap) * scale)
         variance = (1 - share) * (self.table[place, VARIANCE] + share * gap * gap)
         self.table[place, ROWS], self.table[place, VARIANCE] = rows, variance
@@ -81,15 +94,24 @@ class Linear:
         rows, columns = self.array.shape
         if inputs > rows:
             rows = min(inputs + rows // 8, self.most_inputs)
-        array = np.zeros((rows, max(WEIGHTS + classes, columns)))
+        wanted = columns if WEIGHTS + classes <= columns else WEIGHTS + classes + classes // 8
+        array = np.zeros((rows, wanted))
         array[: len(self.table), :columns] = self.array
-        self.array, self.table = array, array.data
+        self._use(array)
+
+    def renumber(self, old_places: Any) -> None:
+        """After `Inputs.keep_commonest`."""
+        places = old_places[: self.most_inputs]
+        known = places < len(self.table)
+        array = np.zeros((len(places), self.table.shape[1]))
+        array[known] = self.array[places[known]]
+        self._use(array)
 
     def offspring(self) -> "Linear":
         """A copy that soon adapts to a part of the rows."""
-        child = Linear(self.array.copy(), self.rate, self.most_inputs)
+        child = Linear(self.array, self.rate, self.most_inputs)
         for place in range(len(child.table)):
-            child.table[place, ROWS] = min(child.table[place, ROWS], 10)
+            child.table[place, ROWS] = min(child.table[place, ROWS], 10 * PACE)
             child.table[place, SQUARES] *= 0.2
         return child
 

@@ -9,11 +9,11 @@ cdef Py_ssize_t WATCHED_DEPTH
 @cython.final
 cdef class Node:
     cdef readonly Predictor predictor
-    cdef readonly Py_ssize_t depth
+    cdef public Py_ssize_t depth
     cdef public object ranker, split, monitor
     cdef public dict[object, Node] children
     cdef public Node rival
-    cdef public int64_t rows, next_check, next_weighing, ranker_bytes, trial_rows
+    cdef public int64_t rows, next_check, next_measure, last_row, ranker_bytes, trial_rows
     cdef public double loss, patience, lead
     cdef object feature, threshold
     cdef bint numeric
@@ -23,7 +23,7 @@ cdef class Node:
     cpdef Node child(self, dict x)
     cdef int rank(self, x, Py_ssize_t truth, double weight, int64_t grace_period, double delta) except -1
     cdef int divide(self, split) except -1
-    cdef int64_t weigh_ranker(self) except? -1
+    cdef int64_t measure_ranker(self) except? -1
     cdef Node sprout(self, dict x, Py_ssize_t classes)
     cdef bint has_gone_stale(self, bint wrong) except -1
 

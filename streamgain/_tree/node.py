@@ -19,6 +19,8 @@ PATIENCE = 10.0  # in Brier score. Ranking is most of the cost, and a leaf that 
 MAX_BINS = 512
 WATCHED_DEPTH = 3  # a change further down is too small a part to be worth a monitor
 FALSE_ALARM_EVERY = 100_000  # a false one costs only the time of a rival's trial
+SAVED = ["ranker", "rows", "next_check", "next_measure", "ranker_bytes", "last_row", "loss"]
+SAVED += ["patience", "split", "monitor", "lead", "trial_rows"]
 
 
 class Node:
@@ -30,7 +32,8 @@ class Node:
     def __init__(self, predictor: Predictor, depth: int) -> None:
         self.predictor, self.depth = predictor, depth
         self.ranker: FeatureRanker | None = None  # while it may split
-        self.rows = self.next_check = self.next_weighing = self.ranker_bytes = 0  # of the ranker
+        self.rows = self.next_check = self.next_measure = self.ranker_bytes = 0  # of the ranker
+        self.last_row = 0  # of the tree, that came this way
         self.loss = 0.0  # lately, as a leaf
         self.patience = 0.0  # the loss still to come before it starts ranking
         self.split: SplitDecision | None = None
@@ -56,7 +59,7 @@ class Node:
         if self.is_above(max_depth):
             # Two trends that line up predict well for a while, so a tree may as well split on them.
             self.ranker = FeatureRanker(nominal, MAX_BINS, MOST_CATEGORIES, independent=True)
-            self.rows = self.next_check = self.next_weighing = self.ranker_bytes = 0
+            self.rows = self.next_check = self.next_measure = self.ranker_bytes = 0
 
     def rank(self, x: Any, truth: int, weight: float, grace_period: int, delta: float) -> None:
         """Count a row in the ranker, and split if some feature now beats chance."""
@@ -74,11 +77,11 @@ class Node:
         self.split, self.ranker = split, None
         self.feature, self.numeric, self.threshold = split.feature, split.numeric, split.threshold
 
-    def weigh_ranker(self) -> int:
+    def measure_ranker(self) -> int:
         """Return how many bytes it has gained since the last call."""
         before = self.ranker_bytes
         self.ranker_bytes = 0 if self.ranker is None else self.ranker._bytes()
-        self.next_weighing = self.rows + self.rows // 8 + min(self.rows, 8)
+        self.next_measure = self.rows + self.rows // 8 + min(self.rows, 8)
         return self.ranker_bytes - before
 
     def split_bytes(self) -> int:
@@ -107,20 +110,13 @@ class Node:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without the nodes under it, which would nest too deep: the tree saves the links."""
-        leaf = self.ranker, self.rows, self.next_check, self.next_weighing, self.ranker_bytes
-        watch = self.monitor, self.lead, self.trial_rows
-        return (
-            Node,
-            (self.predictor, self.depth),
-            (self.split, self.loss, self.patience, leaf, watch),
-        )
+        return Node, (self.predictor, self.depth), {name: getattr(self, name) for name in SAVED}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        split, self.loss, self.patience, leaf, watch = state
-        if split is not None:
-            self.divide(split)
-        self.ranker, self.rows, self.next_check, self.next_weighing, self.ranker_bytes = leaf
-        self.monitor, self.lead, self.trial_rows = watch
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["split"] is not None:
+            self.divide(state["split"])
+        for name, value in state.items():
+            setattr(self, name, value)
 
 
 def nodes_under(root: Node, rivals: bool) -> list[Node]:

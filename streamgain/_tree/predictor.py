@@ -1,6 +1,6 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, nonecheck=False
 # cython: cdivision=True
-"""What a node predicts: one softmax over its class counts, the latest labels and linear scores.
+"""What a node predicts: one softmax over its class counts and two linear models.
 
 Bounds checks are off: loops run over the classes, and `counts` is compared with those before use.
 """
@@ -26,10 +26,9 @@ PRIOR = 0.5  # rows of each class
 class Classes:
     """Numbers the labels, and has the arrays by class that every prediction works in."""
 
-    def __init__(self, labels: list[Any], latest: Any) -> None:
+    def __init__(self, labels: list[Any]) -> None:
         self.labels = labels
         self.numbers = {label: number for number, label in enumerate(labels)}
-        self.latest: Any = np.resize(latest, len(labels)).data  # each row back counts half
         self.scores: Any = np.zeros(len(labels)).data
         self.logs: Any = np.zeros(len(labels)).data
 
@@ -39,12 +38,7 @@ class Classes:
             return self
         if has_fraction(label):
             check_fractions(sum(map(has_fraction, self.labels)) + 1, label)
-        return Classes([*self.labels, label], np.append(self.latest, 0.0))
-
-    def follow(self, number: int) -> None:
-        for other in range(len(self.latest)):
-            self.latest[other] = self.latest[other] / 2 if self.latest[other] > 1e-9 else 0.0
-        self.latest[number] += 1
+        return Classes([*self.labels, label])
 
     def best(self) -> int:
         best = 0
@@ -71,50 +65,30 @@ class Classes:
         return chances
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Classes, (self.labels, np.array(self.latest))
-
-
-class Trust:
-    """The learned weight of one kind of hint."""
-
-    def __init__(self, weight: float, squares: float) -> None:
-        self.weight, self.squares = weight, squares
-
-    def learn(self, hints: Any, errors: Any) -> None:
-        slope = 0.0
-        for number in range(len(errors)):
-            slope += hints[number] * errors[number]
-        self.squares = self.squares * MEMORY + slope * slope
-        self.weight += TRUST_RATE * slope / sqrt(self.squares + 1)
-
-    def offspring(self) -> "Trust":
-        return Trust(self.weight, self.squares / 5)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Trust, (self.weight, self.squares)
+        return Classes, (self.labels,)
 
 
 class Predictor:
-    """The `shared` scores learn from all the rows of a tree, and the `own` from this node's."""
+    """The `shared` model learns from all the rows of a tree, and the `own` from this node's.
+
+    `trust` is the learned weight of the counts' logarithms, and `squares` its squared gradients.
+    """
 
     def __init__(
-        self, shared: Linear, own: Linear, counts: Any, in_counts: Trust, in_latest: Trust
+        self, shared: Linear, own: Linear, counts: Any, trust: float, squares: float
     ) -> None:
-        self.shared, self.own, self.counts = shared, own, counts.data
-        self.in_counts, self.in_latest = in_counts, in_latest
+        self.shared, self.own = shared, own
+        self.counts: Any = np.array(counts).data
+        self.trust, self.squares = trust, squares
 
     def offspring(self, counts: Any) -> "Predictor":
-        trusts = self.in_counts.offspring(), self.in_latest.offspring()
-        return Predictor(self.shared, self.own.offspring(), counts, *trusts)
+        return Predictor(self.shared, self.own.offspring(), counts, self.trust, self.squares / 5)
 
     def score(self, row: Inputs, classes: Classes) -> None:
         for number in range(len(classes.scores)):
             count = self.counts[number] if number < len(self.counts) else 0.0
             classes.logs[number] = log(count + PRIOR)
-            classes.scores[number] = (
-                self.in_counts.weight * classes.logs[number]
-                + self.in_latest.weight * classes.latest[number]
-            )
+            classes.scores[number] = self.trust * classes.logs[number]
         self.shared.add_scores(row, classes.scores)
         self.own.add_scores(row, classes.scores)
 
@@ -123,15 +97,16 @@ class Predictor:
         self.score(row, classes)
         wrong = classes.best() != truth
         classes.softmax()
-        brier = 0.0
+        brier = slope = 0.0
         for number in range(len(classes.scores)):
             error = (number == truth) - classes.scores[number]
             brier += error * error
             classes.scores[number] = error * weight
+            slope += error * weight * classes.logs[number]
         self.shared.learn(row, classes.scores, brier * weight * weight)
         self.own.learn(row, classes.scores, brier * weight * weight)
-        self.in_counts.learn(classes.logs, classes.scores)
-        self.in_latest.learn(classes.latest, classes.scores)
+        self.squares = self.squares * MEMORY + slope * slope
+        self.trust += TRUST_RATE * slope / sqrt(self.squares + 1)
         return wrong, brier
 
     def count(self, truth: int, weight: float) -> None:
@@ -141,9 +116,9 @@ class Predictor:
 
     def __reduce__(self) -> tuple[Any, ...]:
         counts = np.array(self.counts)
-        return Predictor, (self.shared, self.own, counts, self.in_counts, self.in_latest)
+        return Predictor, (self.shared, self.own, counts, self.trust, self.squares)
 
 
-def first_predictor(shares: bool) -> Predictor:
-    linears = untrained(SHARED_RATE, 2**30 if shares else 0), untrained(OWN_RATE, OWN_INPUTS)
-    return Predictor(*linears, np.zeros(0), Trust(0.5, 0.0), Trust(0.0, 0.0))
+def first_predictor() -> Predictor:
+    linears = untrained(SHARED_RATE, 2**30), untrained(OWN_RATE, OWN_INPUTS)
+    return Predictor(*linears, np.zeros(0), 0.5, 0.0)

@@ -11,11 +11,13 @@ if not cython.compiled:
     from streamgain._scalars import checked_weight, is_missing
     from streamgain._state.guarded import Guarded
     from streamgain._tree.inputs import Inputs
+    from streamgain._tree.linear import latest_share
     from streamgain._tree.node import Node, nodes_under
     from streamgain._tree.predictor import Classes, first_predictor
 
 from streamgain._scalars import check_hashable
-from streamgain._tree.budget import Budget
+from streamgain._tree.budget import Budget, most_inputs
+from streamgain._tree.pruning import limit_depth, without_idle_forks
 
 WINNING_LEAD = 10.0  # in Brier score, over any stretch of a rival's trial
 TRIAL_ROWS = 3000
@@ -33,9 +35,11 @@ class Tree(Guarded):
     max_size: float
 
     def _plant(self, nominal: frozenset[Any]) -> None:
-        self._inputs, self._classes = Inputs(nominal), Classes([], [])
-        self._root = Node(first_predictor(True), 0)
-        self._mean_weight = 0.0
+        self._inputs, self._classes = Inputs(nominal), Classes([])
+        self._root = Node(first_predictor(), 0)
+        self._mean_weight = self._mean_square = 0.0
+        self._ranked_row: Any = None  # these four are of the row being learned
+        self._truth, self._weight, self._say = 0, 1.0, 1.0
         self._review()
 
     def learn_one(self, x: Mapping[Any, Any], y: Hashable, w: float = 1.0) -> None:
@@ -48,12 +52,11 @@ class Tree(Guarded):
             classes = self._classes if self._is_known(y) else self._classes.with_label(y)
             self._ranked_row = self._inputs.learn(row, x, self._most_inputs)
             self._classes, self._truth = classes, classes.numbers[y]
-            self._mean_weight += (weight - self._mean_weight) / self._inputs.rows
-            self._weight = max(weight / self._mean_weight, 1e-100)
+            self._take_weight(weight)
             self._watch(row, self._teach(self._root, row, False))
-            classes.follow(self._truth)
-            cells = self._inputs.size * (len(classes.labels) + 5)
-            if self._inputs.rows >= self._next_review or cells > self._most_cells:
+            grown = self._inputs.size > self._inputs_allowed or self._truth >= self._classes_allowed
+            crowded = self._inputs.size >= self._most_inputs and self._inputs.rows % 100 == 0
+            if grown or crowded or self._inputs.rows >= self._next_review:
                 self._review()
         finally:
             self._ranked_row = None
@@ -63,6 +66,14 @@ class Tree(Guarded):
         if type(y) is not str and type(y) is not int and type(y) is not bool:
             check_hashable("label", y)
         return y in self._classes.numbers
+
+    def _take_weight(self, weight: float) -> None:
+        """`_weight` is 1 for a mean row. `_say` is 1 for those that hold most of the weight."""
+        share = latest_share(self._inputs.rows)
+        self._mean_weight += (weight - self._mean_weight) * share
+        self._mean_square += (weight * weight - self._mean_square) * share
+        self._weight = max(weight / self._mean_weight, 1e-100)
+        self._say = weight * self._mean_weight / self._mean_square
 
     def _teach(self, node: Node, x: dict[Any, Any], is_rival: bool) -> tuple[bool, float]:
         """Take the row down from a node. Return whether it was predicted wrong, and the loss."""
@@ -74,9 +85,10 @@ class Tree(Guarded):
                 child = node.sprout(x, len(self._classes.labels))
                 self._budget.nodes += self._budget.size_of(child)
             node.predictor.count(self._truth, self._weight)
-            node = child
+            node, child.last_row = child, self._inputs.rows
         wrong, loss = node.predictor.learn(self._inputs, self._classes, self._truth, self._weight)
         node.predictor.count(self._truth, self._weight)
+        loss *= self._say
         node.loss += loss
         if node.patience > 0:
             node.patience -= loss
@@ -84,12 +96,12 @@ class Tree(Guarded):
                 node.start_ranking(self._inputs.nominal, self.max_depth)
         if node.ranker is not None:
             node.rank(self._ranked_row, self._truth, self._weight, self.grace_period, self.delta)
-            if node.ranker is None or node.rows >= node.next_weighing:
-                self._weigh(node)
+            if node.ranker is None or node.rows >= node.next_measure:
+                self._measure(node)
         return wrong, loss
 
-    def _weigh(self, node: Node) -> None:
-        self._budget.rankers += node.weigh_ranker()
+    def _measure(self, node: Node) -> None:
+        self._budget.rankers += node.measure_ranker()
         if node.split is not None:
             self._budget.nodes += node.split_bytes()
         if self._budget.is_overdrawn():
@@ -102,10 +114,9 @@ class Tree(Guarded):
         while node is not None and node.is_watched():
             if node.split is None and parent is not None:
                 break
-            if node.has_gone_stale(outcome[0]) and (parent is None or self._budget.has_room(True)):
-                node.rival = Node(first_predictor(parent is None), node.depth)
+            if node.has_gone_stale(outcome[0]) and self._budget.admits_rival(node):
+                node.rival = Node(first_predictor(), node.depth)
                 node.rival.start_ranking(self._inputs.nominal, self.max_depth)
-                self._budget.nodes += self._budget.size_of(node.rival)
                 node.lead, node.trial_rows = 0.0, 0
             if node.rival is not None:
                 node.lead = max(0.0, node.lead + outcome[1] - self._teach(node.rival, x, True)[1])
@@ -122,17 +133,33 @@ class Tree(Guarded):
             self._root = rival
         else:
             parent.children[parent.branch(x)] = rival
-        self._next_review = 0
+        rival.last_row, self._next_review = self._inputs.rows, 0
 
     def _review(self) -> None:
         """Share out the memory anew. It walks the tree, so a large one does it less often."""
-        self._adopt(Budget(self.max_size * 2**20, self._inputs.size, len(self._classes.labels)))
-        for leaf in self._budget.review(self._root, self.max_depth):
+        self._root = without_idle_forks(self._root, self._inputs.rows)
+        limit_depth(self._root, self.max_depth)
+        limit, classes = self.max_size * 2**20, len(self._classes.labels) * 9 // 8 + 1
+        most = most_inputs(limit, classes)
+        if self._inputs.size >= most:
+            self._keep_inputs(most * 2 // 3)
+        budget = Budget(limit, self._root, min(self._inputs.size * 5 // 4 + 16, most + 1), classes)
+        budget.prune(self._root)
+        for leaf in budget.share_rankers(self._root, self.max_depth):
             leaf.start_ranking(self._inputs.nominal, self.max_depth)
+        self._adopt(budget)
         self._next_review = self._inputs.rows + 10_000 + 50 * len(nodes_under(self._root, True))
 
+    def _keep_inputs(self, count: int) -> None:
+        places, linears = self._inputs.keep_commonest(count), set[Any]()
+        for node in nodes_under(self._root, True):
+            linears |= {node.predictor.shared, node.predictor.own}
+        for linear in linears:
+            linear.renumber(places)
+
     def _adopt(self, budget: Budget) -> None:
-        self._budget, self._most_inputs, self._most_cells = budget, budget.most_inputs, budget.cells
+        self._budget, self._most_inputs = budget, most_inputs(budget.limit, budget.classes)
+        self._inputs_allowed, self._classes_allowed = budget.inputs, budget.classes
 
     def _score(self, x: Mapping[Any, Any]) -> None:
         row, node = as_row(x), self._root
@@ -159,13 +186,13 @@ class Tree(Guarded):
         finally:
             self._release()
 
-    def _check_rows(self, rows: Iterable[Any], labels: Iterable[Any]) -> None:
+    def _check_rows(self, rows: Iterable[Any], labels: list[Any], weights: list[float]) -> None:
         """Raise if `learn_one` would refuse any of these in turn. Changes nothing."""
         with self._lock:
             classes, news = self._classes, Inputs(self._inputs.nominal)
-            for x, y in zip(rows, labels, strict=True):
+            for x, y, weight in zip(rows, labels, weights, strict=True):
                 row = as_row(x)
-                if not is_missing(y):
+                if weight and not is_missing(y):
                     classes = classes if self._is_known(y) else classes.with_label(y)
                     self._inputs.read(row)
                     if self._inputs.has_news:
@@ -181,7 +208,7 @@ class Tree(Guarded):
                 "inputs": self._inputs,
                 "classes": self._classes,
                 "budget": self._budget,
-                "numbers": (self._mean_weight, self._next_review),
+                "numbers": (self._mean_weight, self._mean_square, self._next_review),
             }
 
     def _restore(self, growth: dict[str, Any]) -> None:
@@ -189,5 +216,5 @@ class Tree(Guarded):
             node.children, node.rival = children, rival
         self._root = growth["links"][0][0]
         self._inputs, self._classes = growth["inputs"], growth["classes"]
-        self._mean_weight, self._next_review = growth["numbers"]
+        self._mean_weight, self._mean_square, self._next_review = growth["numbers"]
         self._adopt(growth["budget"])
