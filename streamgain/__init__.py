@@ -4,6 +4,7 @@ from streamgain._functions import entropy, information_gain
 from streamgain._monitor.change import Change
 from streamgain._monitor.monitor import LabelMonitor
 from streamgain._other import OTHER
+from streamgain._rolling.functions import rolling_entropy, rolling_gain
 from streamgain._scores.decision import SplitDecision
 from streamgain._scores.ranking import FeatureScore
 from streamgain._trackers.entropy import RunningEntropy
@@ -28,4 +29,6 @@ __all__ = [
     "ThresholdGainTracker",
     "entropy",
     "information_gain",
+    "rolling_entropy",
+    "rolling_gain",
 ]

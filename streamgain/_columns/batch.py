@@ -29,11 +29,9 @@ def read_batch(
     columns = {}
     for name, source in sources.items():
         columns[name] = source if isinstance(source, Frame) else read_column(name, source)
-    if w is not None and isinstance(w, Iterable) and getattr(w, "ndim", 1) > 0:
+    if is_column(w):
         columns["w"] = read_column("w", w)
-    elif w is not None:
-        w = checked_weight(w[()] if isinstance(w, np.ndarray) else w)
-    if t is not None and isinstance(t, Iterable):
+    if is_column(t):
         columns["t"] = read_column("t", t)
     lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}
     size = max(CHUNK_ROWS, 4 * held())
@@ -50,13 +48,25 @@ def read_batch(
     return _assemble(columns, w, t)
 
 
+def is_column(value: Any) -> bool:
+    """Whether `w` or `t` has a value for each row, not one for all."""
+    if value is None or isinstance(value, str):
+        return False
+    return isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+
+
+def checked_weight_column(w: Any, rows: int) -> Any:
+    """A list, a `Column` or one weight for all the rows, as a float array."""
+    if not isinstance(w, (list, Column)):
+        return np.broadcast_to(checked_weight(w[()] if isinstance(w, np.ndarray) else w), rows)
+    numbers = w.numbers() if isinstance(w, Column) else None
+    return checked_weights(as_list(w) if numbers is None else numbers)
+
+
 def _assemble(columns: dict[str, Any], w: Any, t: Any) -> tuple[Any, Any, Any, Any]:
     weights, times = columns.pop("w", None), columns.pop("t", t)
     y = columns.popitem()[1]
     x = columns.popitem()[1] if columns else None
-    if weights is not None:
-        numbers = weights.numbers() if isinstance(weights, Column) else None
-        weights = checked_weights(as_list(weights) if numbers is None else numbers)
-    elif w is not None:
-        weights = np.broadcast_to(w, len(y))
+    if weights is not None or w is not None:
+        weights = checked_weight_column(w if weights is None else weights, len(y))
     return x, y, weights, times.datetimes() if isinstance(times, Column) else times

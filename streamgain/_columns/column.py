@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import repeat
 from typing import Any
 
@@ -45,6 +46,13 @@ class Column(ABC):
     def micros(self) -> Array | None:
         """Like `numbers`, for dates, datetimes and durations, if there is a quick way."""
         return None
+
+    def instants(self) -> Array | None:
+        """The `micros` of a column of datetimes, if none is missing and a float holds them all."""
+        micros = (
+            self.micros() if isinstance(self[:1].to_list()[0], (datetime, np.datetime64)) else None
+        )
+        return micros if micros is not None and max(-micros.min(), micros.max()) < 2**53 else None
 
     def datetimes(self) -> list[Any]:
         """Like `to_list`, but may take a quicker way to the instants of a time column."""

@@ -48,10 +48,10 @@ def _amounts(codes: Any, sizes: Array, weights: Any) -> list[Any]:
     return amounts_by_code(codes.data, len(sizes), weights.data)
 
 
-def numbered(column: Any) -> tuple[Array, list[Any]]:
+def numbered(column: Any, name: str = "label") -> tuple[Array, list[Any]]:
     """A code for each row, and the label of each code."""
     if type(column) is list:
-        return number_objects("label", column)
+        return number_objects(name, column)
     codes, first_rows, _ = number_keys(None, column.keys())
     return codes, column[first_rows].to_list()
 

@@ -39,6 +39,12 @@ def read_column(name: str, source: Any) -> Any:
     return iter(source)
 
 
+def read_whole(name: str, source: Any) -> Any:
+    """A list or a `Column`."""
+    column = read_column(name, source)
+    return list(column) if isinstance(column, Iterator) else column
+
+
 def read_frame(source: Any) -> Any:
     """A `Frame` of named columns, or a list or iterator of rows."""
     categorical: list[Any] = []
@@ -62,8 +68,7 @@ def read_frame(source: Any) -> Any:
     for name, values in source.items():
         if isinstance(values, (str, bytes)):
             raise TypeError(f"column {name!r} must hold a value per row, got {shown(values)}")
-        column = read_column(f"column {name!r}", values)
-        columns[name] = list(column) if isinstance(column, Iterator) else column
+        columns[name] = read_whole(f"column {name!r}", values)
         if _is_from_frame_library(values):
             from streamgain._columns.series import is_categorical
 

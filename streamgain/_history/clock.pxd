@@ -9,6 +9,10 @@ ctypedef (double, double) CMoment
 cdef double MAX_SECONDS
 
 @cython.final
+cdef class Instant:
+    cdef long long micros
+
+@cython.final
 cdef class Clock:
     cdef CMoment moment
     cdef bint naive
@@ -16,6 +20,7 @@ cdef class Clock:
     cdef double midnight
 
     cdef int read(self, t, bint settled) except -1
+    @cython.locals(instant=Instant)
     cdef bint _read_other(self, t) except -1
     @cython.locals(seconds=double)
     cdef bint _read_seconds(self, t) except -1

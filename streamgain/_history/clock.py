@@ -26,6 +26,12 @@ NO_TIME = timedelta(0)
 MAX_SECONDS = 2.6e11
 
 
+class Instant:
+    """A time from a column of datetimes, in microseconds since 1970, to spare making one."""
+
+    micros: int
+
+
 class Clock:
     """Reads times as moments, and refuses to mix those that have no common order."""
 
@@ -43,6 +49,11 @@ class Clock:
         self.expect(naive, settled, t)
 
     def _read_other(self, t: Any) -> bool:
+        if type(t) is Instant:
+            instant = t
+            whole, rest = instant.micros // 1_000_000, instant.micros % 1_000_000
+            self.moment = (float(whole), float(rest))
+            return False
         if isinstance(t, np.datetime64) and not np.isnat(t):
             t = t.astype("M8[us]").item()
         if isinstance(t, datetime) and t == t:

@@ -29,7 +29,7 @@ if not cython.compiled:
     from streamgain._scores.chance import LN2
     from streamgain._state.stateful import Stateful
 
-from streamgain._columns.batch import read_batch
+from streamgain._columns.batch import is_column, read_batch
 from streamgain._columns.column import as_list
 from streamgain._columns.distinct import numbered
 from streamgain._monitor.change import Change, describe_change, divergence, load_change
@@ -117,10 +117,10 @@ class LabelMonitor(Stateful):
 
         `t` is a column too, or one time for all.
         """
-        is_column = isinstance(t, Iterable) and not isinstance(t, str)
-        columns = {"times": t, "labels": labels} if is_column else {"labels": labels}
+        each = is_column(t)
+        columns = {"times": t, "labels": labels} if each else {"labels": labels}
         batch = read_batch(columns, None, None, True, lambda: 0)
-        found = self._all_or_nothing(batch, partial(self._take, None if is_column else t))
+        found = self._all_or_nothing(batch, partial(self._take, None if each else t))
         return [change for changes in found for change in changes]
 
     def _take(self, t: Any, batch: tuple[Any, ...]) -> list[Change]:

@@ -54,6 +54,9 @@ class RunningEntropy(Tracker):
         self._per_bit = 1 / bits_per_unit(settings["base"])
         return Counts()
 
+    def _value(self) -> float:
+        return self._history.counts.label_entropy() * self._per_bit
+
     @classmethod
     def from_counts(cls, counts: Mapping[Any, int] | Iterable[Any], *, base: float = 2) -> Self:
         """Start from `{label: rows}`, or from `(label, rows)` pairs as a GROUP BY gives them."""
@@ -76,9 +79,9 @@ class RunningEntropy(Tracker):
     def get(self) -> float:
         """The entropy. Amortized O(1)."""
         if cython.compiled and not self._owner:  # nothing can come between, so it needs no lock
-            return self._history.counts.label_entropy() * self._per_bit
+            return RunningEntropy._value(self)
         with self._lock:
-            return self._history.counts.label_entropy() * self._per_bit
+            return RunningEntropy._value(self)
 
     @property
     def counts(self) -> dict[Any, float]:

@@ -1,6 +1,6 @@
 """Many features against one label: which tells most, and whether that is enough to split."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -14,7 +14,7 @@ if not cython.compiled:
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._columns.column import Frame
-from streamgain._columns.read import read_column, read_frame
+from streamgain._columns.read import read_frame, read_whole
 from streamgain._counts.counts import Steps
 from streamgain._scalars import checked_count, checked_names, shown
 from streamgain._scores.candidates import Bounds, Candidates
@@ -138,9 +138,8 @@ class FeatureRanker(Tracker):
         if isinstance(rows, Frame) and len(rows) and self._is_new():
             rows.check_has(self._settings["nominal"] or [])
         if type(rows) is Frame and not rows.columns:  # it has no length of its own
-            column = read_column("y", y)
-            y = list(column) if isinstance(column, Iterator) else column
-            rows = [{}] * len(y)
+            y = column = read_whole("y", y)
+            rows = [{}] * len(column)
         self._update_many({"frame": rows, "y": y}, w, t)
 
     def _is_new(self) -> bool:

@@ -11,3 +11,4 @@ cdef class SplitGainTracker(Tracker):
     cdef inline Table _table(self)
     @cython.final
     cdef inline double _gain(self) except -1
+    cdef double _value(self) except -1

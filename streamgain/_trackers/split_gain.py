@@ -65,6 +65,9 @@ class SplitGainTracker(Tracker):
         table = self._table()
         return table.gain(table.branches, table.joint)
 
+    def _value(self) -> float:
+        return self._gain() * self._per_bit
+
     def _entropies(self) -> tuple[float, float, float]:
         table = self._table()
         return self._gain(), table.branches.entropy(table.total), table.label_entropy()
@@ -100,9 +103,9 @@ class SplitGainTracker(Tracker):
     def get(self) -> float:
         """The information gain. Amortized O(1)."""
         if cython.compiled and not self._owner:  # nothing can come between, so it needs no lock
-            return self._gain() * self._per_bit
+            return SplitGainTracker._value(self)
         with self._lock:
-            return self._gain() * self._per_bit
+            return SplitGainTracker._value(self)
 
     @property
     def counts(self) -> dict[Any, dict[Any, float]]:

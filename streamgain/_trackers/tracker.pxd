@@ -13,6 +13,7 @@ cdef class Tracker(Stateful):
     cdef int64_t _skipped
 
     cdef Counts _new_counts(self, dict settings)
+    cdef double _value(self) except -1
     cdef History _new_history(self, dict settings)
     @cython.final
     @cython.locals(weight=double, missing=bint, resolved=bint)

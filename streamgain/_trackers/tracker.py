@@ -52,6 +52,10 @@ class Tracker(Stateful):
             return (RowDecay if type(half_life) is float else TimeDecay)(counts, half_life)
         return History(counts)
 
+    def _value(self) -> float:
+        """`get`, for a caller that no other thread can disturb."""
+        raise NotImplementedError
+
     def _configure(self, settings: dict[str, Any]) -> None:
         if settings["window"] is not None and settings["half_life"] is not None:
             raise ValueError("give a window or a half_life, not both")

@@ -3,7 +3,6 @@
 import copy
 import copyreg
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import repeat
 from math import inf
 from typing import Any, Self
 
@@ -11,9 +10,10 @@ import numpy as np
 from river import base
 from river.utils import dataframe
 
+from streamgain._columns.batch import checked_weight_column, is_column
 from streamgain._columns.column import Frame, as_list
-from streamgain._columns.read import check_lengths, read_column, read_frame
-from streamgain._scalars import checked_count, checked_names, checked_number, checked_weight
+from streamgain._columns.read import check_lengths, read_frame, read_whole
+from streamgain._scalars import checked_count, checked_names, checked_number
 from streamgain._state.guarded import Guarded
 from streamgain._state.opening import FORMAT, check_format
 from streamgain._tree import picture
@@ -96,9 +96,10 @@ class EvidenceTreeClassifier(Tree, base.Classifier):
 
     def learn_many(self, X: Any, y: Iterable[Any], w: Iterable[float] | float = 1.0) -> None:
         """`learn_one` for each row of a data frame. If any row is refused, none is learned."""
-        frame, labels = _in_memory(read_frame(X)), as_list(_in_memory(read_column("y", y)))
-        each = as_list(_in_memory(read_column("w", w))) if isinstance(w, Iterable) else None
-        weights = [checked_weight(k) for k in (repeat(w, len(labels)) if each is None else each)]
+        frame, labels = read_frame(X), as_list(read_whole("y", y))
+        frame = list(frame) if isinstance(frame, Iterator) else frame
+        each = read_whole("w", w) if is_column(w) else w
+        weights = checked_weight_column(each, len(labels)).tolist()
         check_lengths({"X": len(frame), "y": len(labels), "w": len(weights)})
         self._check_rows(_rows(frame), labels, weights)
         for x, label, weight in zip(_rows(frame), labels, weights, strict=True):
@@ -172,10 +173,6 @@ def check_mutation(model: base.Base, new_attrs: dict[str, Any]) -> None:
     """river's `mutate` checks no values, and sets some before it refuses a name."""
     base.Base.mutate(model.clone(), new_attrs)
     model.clone(new_attrs)
-
-
-def _in_memory(column: Any) -> Any:
-    return list(column) if isinstance(column, Iterator) else column
 
 
 def _rows(frame: Frame | list[Any]) -> Iterator[Any]:

@@ -14,6 +14,7 @@ SECTIONS = [
     "batches",
     "thresholds",
     "rankings",
+    "keys",
     "cliffs",
     "monitor_speed",
     "interfaces",
