@@ -99,6 +99,8 @@ def backfill():
             + np.sort(rng.integers(86_400 * 10**6, size=ROWS)),
         }
     )
+    # Over a day a key's hour holds 10 rows. The same rows in a tenth of the time fill it with 100.
+    frame = frame.with_columns(busy=pl.col("t").min() + (pl.col("t") - pl.col("t").min()) / 10)
     database = duckdb.connect()
     database.execute("SET enable_progress_bar = false")
     database.register("frame", frame)
@@ -107,12 +109,15 @@ def backfill():
     for name, settings, over, target in [
         ("by key", {"window": 100, "by": key}, "PARTITION BY key ORDER BY i ROWS 99 PRECEDING", 8),
         ("no key", {"window": 100}, "ORDER BY i ROWS 99 PRECEDING", 20),
-        (
-            "an hour by key",
-            {"window": hour, "by": key, "t": t},
-            "PARTITION BY key ORDER BY t RANGE INTERVAL 1 HOUR PRECEDING",
-            5,
-        ),
+        *[
+            (
+                f"an hour of {rows} rows by key",
+                {"window": hour, "by": key, "t": frame[times]},
+                f"PARTITION BY key ORDER BY {times} RANGE INTERVAL 1 HOUR PRECEDING",
+                5,
+            )
+            for rows, times in [(10, "t"), (100, "busy")]
+        ],
     ]:
         query = f"SELECT entropy(x) OVER ({over}) FROM events"
         theirs = lambda query=query: database.sql(query).fetchnumpy()  # noqa: E731

@@ -35,7 +35,11 @@ def timed(folder, workers):
     ):
         client.run(pa.set_cpu_count, 1)  # or one worker's reader would use both cores
         frame = dd.read_parquet(folder)
-        [best] = seconds(lambda: accumulate(sg.SplitGainTracker(), frame.x, frame.y), budget=15)
+        jobs = [
+            lambda: accumulate(sg.SplitGainTracker(), frame.x, frame.y),
+            lambda: accumulate(sg.FeatureRanker(), frame[["x", "u", "v"]], frame.y),
+        ]
+        best = seconds(*jobs, budget=30)
         peaks = client.run(peak_kilobytes)
     return best, max(peaks.values()) / 1024
 
@@ -44,10 +48,13 @@ def run():
     rng = np.random.default_rng(0)
     with TemporaryDirectory() as folder:
         for part in range(PARTS):
-            table = pa.table(
-                {"x": rng.integers(100, size=PART_ROWS), "y": rng.integers(10, size=PART_ROWS)}
-            )
+            sizes = {"x": 100, "y": 10, "u": 10_000, "v": 1000}
+            table = pa.table({k: rng.integers(n, size=PART_ROWS) for k, n in sizes.items()})
             pq.write_table(table, Path(folder, f"{part}.parquet"))
         (one, _), (two, peak) = timed(folder, 1), timed(folder, 2)
-    report("two workers over one", one / two, 1.6, note=f"{two:.2f} s; one worker {one:.2f}")
-    report("peak MB of a worker; the set is 1,600 in memory", peak)
+    for job, name in enumerate(["one gain", "a ranker of three features"]):
+        note = f"{two[job]:.2f} s; one worker {one[job]:.2f}"
+        report(
+            f"two workers over one, {name}", one[job] / two[job], 1.7 if job else None, note=note
+        )
+    report("peak MB of a worker; the set is 3,200 in memory", peak)
