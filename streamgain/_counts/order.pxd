@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport floor
 from libc.stdint cimport int64_t
 
 from streamgain._counts.branch cimport Label
@@ -7,7 +8,7 @@ from streamgain._counts.series cimport Series
 from streamgain._counts.spectrum cimport Spectrum, share_of
 
 cdef Py_ssize_t COLUMNS, SLOW_SCALES, REVIEW
-cdef double SLOW_SHARE, LEAST_SAMPLE, GOLDEN_RATIO
+cdef double SLOW_SHARE, LEAST_SAMPLE, QUIET_ROWS, QUIET_SAMPLE, GOLDEN_RATIO
 
 @cython.final
 cdef class Order:

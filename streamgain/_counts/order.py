@@ -8,6 +8,8 @@ from typing import Any
 import cython
 
 if not cython.compiled:
+    from math import floor
+
     from streamgain._counts.branch import Label
     from streamgain._counts.feature import Feature
     from streamgain._counts.series import Series
@@ -20,6 +22,8 @@ COLUMNS = 16  # of the spectrum; more labels share them
 # scales, where a faint trend matters. With less, a sample of the blocks will do.
 SLOW_SHARE, SLOW_SCALES = 0.01, 5
 LEAST_SAMPLE = 0.0625
+# While the labels look independent no allowance is made, so the sample shrinks as the rows grow.
+QUIET_ROWS, QUIET_SAMPLE = 4096.0, 0.002
 REVIEW = 64  # blocks between two looks at that
 GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no cycle
 
@@ -47,12 +51,17 @@ class Order:
         return self.following
 
     def _begin_block(self) -> None:
-        if self.spectrum.blocks % REVIEW == 0 and self.runs > 1:
-            self.sample = min(max(self._slow_share() / SLOW_SHARE, LEAST_SAMPLE), 1.0)
+        review = REVIEW if self.sample >= LEAST_SAMPLE else 4 * REVIEW
+        if self.spectrum.blocks % review == 0 and self.runs > 1:
+            least = min(max(QUIET_ROWS / self.rows, QUIET_SAMPLE), LEAST_SAMPLE)
+            for column in range(self.spectrum.width if least < LEAST_SAMPLE else 0):
+                least = LEAST_SAMPLE if self.spectrum.sureness(column, self.rows) >= 1 else least
+            self.sample = min(max(self._slow_share() / SLOW_SHARE, least), 1.0)
         self._choose_block()
 
     def _choose_block(self) -> None:
-        self.following = self.spectrum.blocks * GOLDEN_RATIO % 1 < self.sample
+        turns = self.spectrum.blocks * GOLDEN_RATIO
+        self.following = turns - floor(turns) < self.sample
 
     def _slow_share(self) -> float:
         most = 0.0

@@ -16,6 +16,7 @@ SECTIONS = [
     "rankings",
     "keys",
     "cliffs",
+    "search",
     "monitor_speed",
     "interfaces",
     "memory",
