@@ -1,4 +1,4 @@
-"""Entropy and information gain on streams, always equal to a batch recomputation."""
+"""Entropy and information gain on streams, one label at a time."""
 
 from streamgain._functions import entropy, information_gain
 from streamgain._monitor.change import Change
@@ -13,7 +13,7 @@ from streamgain._trackers.split_gain import SplitGainTracker
 from streamgain._trackers.threshold import Cut, ThresholdGainTracker
 from streamgain._trackers.tracker import COMPILED
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "COMPILED",

@@ -1,4 +1,4 @@
-"""The name of the labels that a monitor pools."""
+"""`OTHER`, the key under which a monitor reports the rare labels that it has pooled."""
 
 from enum import Enum
 

@@ -20,6 +20,7 @@ FAN_IN = 8
 ONE_FRAME = "Pass columns of one Dask data frame, such as frame.x and frame.y"
 
 _dask: Any = dask
+FRAMES = (_dask.dataframe.Series, _dask.dataframe.DataFrame)  # an index is a series
 
 
 def accumulate(
@@ -33,7 +34,7 @@ def accumulate(
         Gives the settings, and is left as it is. It must be one that can merge.
     *columns
         The arguments of its `update_many`: Dask series or data frames, arrays, or bags,
-        partitioned alike. Columns that might not line up row by row are refused.
+        partitioned alike. Take them from one data frame, so that their rows line up.
     w, t
         Columns of weights and times, or one value for all the rows.
     """
@@ -52,12 +53,7 @@ def accumulate(
         raise TypeError("w and t must each be a Dask column or one value")
     columns = (*columns, *keywords.values())
     parts = _per_partition(fill, list(columns))
-    shuffles = _shuffles(parts[0]) if len(columns) > 1 else 0
-    if shuffles and any(_shuffles(_partitions(column)[0]) != shuffles for column in columns):
-        raise ValueError(
-            "Dask would shuffle these columns apart, as after set_index or merge, so their rows "
-            f"would not line up. {ONE_FRAME}, or persist that frame first"
-        )
+    _check_shuffled_together(fill, columns)
     while len(parts) > 1:
         groups = [parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN)]
         parts = [_dask.delayed(_merged)(*group) for group in groups]
@@ -74,7 +70,7 @@ class _Filler:
         self.empty_tracker, self.keywords, self.constants = empty_tracker, keywords, constants
 
     def __call__(self, *columns: Any) -> Any:
-        indexes = [column.index for column in columns if hasattr(column, "iloc")]
+        indexes = [c.index if hasattr(c, "iloc") else c for c in columns if hasattr(c, "equals")]
         if not all(indexes[0].equals(other) for other in indexes[1:]):
             raise ValueError(f"the columns' indexes differ within a partition. {ONE_FRAME}")
         tracker: Any = copy.copy(self.empty_tracker)
@@ -98,7 +94,7 @@ def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
     counts = [column.npartitions for column in columns]
     if len(set(counts)) > 1:
         raise ValueError(f"the columns must be partitioned alike, but have {counts} partitions")
-    if all(isinstance(c, (_dask.dataframe.Series, _dask.dataframe.DataFrame)) for c in columns):
+    if all(isinstance(column, FRAMES) for column in columns):
         # One expression: optimised apart, columns of one file can end up partitioned differently.
         filled = _dask.dataframe.map_partitions(
             fill, *columns, meta=(None, object), enforce_metadata=False, transform_divisions=False
@@ -108,9 +104,22 @@ def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
     return [_dask.delayed(fill)(*pieces) for pieces in zip(*partitions, strict=True)]
 
 
+def _check_shuffled_together(fill: _Filler, columns: tuple[Any, ...]) -> None:
+    """Each shuffle puts the rows in an order of its own, so all the columns must share theirs."""
+    if all(isinstance(column, FRAMES) for column in columns):  # `fill` compares the indexes
+        columns = tuple(c for c in columns if not isinstance(c, _dask.dataframe.Index))
+    shuffles = _shuffles(_per_partition(fill, list(columns))[0]) if len(columns) > 1 else 0
+    if shuffles and any(_shuffles(_partitions(column)[0]) != shuffles for column in columns):
+        raise ValueError(
+            "Dask would shuffle these columns apart, as after set_index or merge, so their rows "
+            f"would not line up. {ONE_FRAME}, or first persist that frame as a whole"
+        )
+
+
 def _shuffles(task: Any) -> int:
-    """How many a task's graph runs. Each puts the rows in an order of its own."""
-    return sum("barrier" in _dask.utils.key_split(key) for key in task.__dask_graph__())
+    """A shuffle on disk, or between workers, has one task for which all its parts wait."""
+    names = map(_dask.utils.key_split, task.__dask_graph__())
+    return sum(name in ("barrier", "shuffle-barrier") for name in names)
 
 
 def _whole_rows(column: Any, first: Any) -> Any:

@@ -13,7 +13,7 @@ from river.utils import dataframe
 from streamgain._river_verbs import EntropyVerbs, GainVerbs, MonitorVerbs
 from streamgain._scalars import checked_count, is_quantity
 from streamgain._trackers.ranker import FeatureRanker
-from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._trackers.tracker import RowTimes, RowWeights, Time
 from streamgain._tree.classifier import EvidenceTreeClassifier, check_mutation
 
 __all__ = ["Entropy", "EvidenceTreeClassifier", "InfoGain", "LabelDrift", "SelectByGain"]
@@ -222,7 +222,7 @@ class SelectByGain(river_base.Transformer):
         if self._rows >= self._next_ranking:
             self._select()
 
-    def learn_many(self, X: Any, y: Any, w: Weights = None, t: Times = None) -> None:
+    def learn_many(self, X: Any, y: Any, w: RowWeights = None, t: RowTimes = None) -> None:
         """`learn_one` for each row of a data frame, with one ranking at most; all or nothing."""
         y = y if isinstance(y, Sized) else list(y)
         self.ranker.update_many(X, y, w, t)

@@ -29,8 +29,8 @@ def text(rows=ROWS, separator=",", end="\n"):
     return "".join(separator.join(row) + end for row in rows)
 
 
-def with_cell(row, column, value):
-    rows = [list(cells) for cells in ROWS]
+def with_field(row, column, value):
+    rows = [list(fields) for fields in ROWS]
     rows[row][column] = value
     return text(rows)
 
@@ -65,25 +65,25 @@ SAME = {
     "mixed endings.csv": [text(ROWS[:9], end="\r\n") + text(ROWS[9:])],
     "spaces and trailing separators.csv": [text(separator=" , ", end=" ,\n")],
     "empty rows.csv": ["\n" + text(ROWS[:9]) + "\n,,\n  \n,\n" + text(ROWS[9:]) + "\n\n"],
-    "it's a [pattern]*.csv": [with_cell(5, 1, " N/A")],
-    "question mark.csv": [with_cell(5, 1, "?")],
+    "it's a [pattern]*.csv": [with_field(5, 1, " N/A")],
+    "question mark.csv": [with_field(5, 1, "?")],
     "decimal comma.csv": [text(separator=";").replace(".", ","), "--decimal", ","],
     "wide.csv": [text().encode("utf-16"), "--encoding", "utf-16"],
     "odd.txt": [text(separator="~"), "--delimiter", "~"],
-    "folded.csv": [with_cell(1, 0, "SUN"), "--case", "fold"],
+    "folded.csv": [with_field(1, 0, "SUN"), "--case", "fold"],
     "json lines.log.gz": [gzip.compress(FRAME.to_json(orient="records", lines=True).encode())],
     "array.json": ["\ufeff" + FRAME.to_json(orient="records", indent=1)],
     "row names of pandas.csv": [FRAME.to_csv()],
     "row names of R.tsv": [FRAME.to_csv(sep="\t", index_label=False)],
-    "aligned.txt": [text([[cell or '""' for cell in row] for row in ROWS], "   ")],
-    "quoted after spaces.csv": [text([[f'"{cell}"' for cell in row] for row in ROWS], " , ")],
+    "aligned.txt": [text([[field or '""' for field in row] for row in ROWS], "   ")],
+    "quoted after spaces.csv": [text([[f'"{field}"' for field in row] for row in ROWS], " , ")],
     "some trailing separators.csv": [text(ROWS[:9]) + text(ROWS[9:], end=",\n")],
     "a title of two lines.csv": ['"Sales\nof 2024"\n' + text()],
-    "NA for a label.csv": [with_cell(9, 2, "NA")],
+    "NA for a label.csv": [with_field(9, 2, "NA")],
     "weka.arff": [
         "% by hand\n@RELATION r\n@attribute sky {sun, 'rain'}\n@attribute heat real\n"
         "@attribute 'play' {yes,no}\n\n@data\n"
-        + text([[cell or "?" for cell in row] for row in ROWS[1:]])
+        + text([[field or "?" for field in row] for row in ROWS[1:]])
     ],
     "indexed.parquet": [FRAME.set_index(FRAME.index.map(str)).to_parquet()],
     "typed.parquet": [FRAME.to_parquet()],
@@ -118,7 +118,7 @@ def column_of(values):
 
 LONG = text() + text(ROWS[1:]) * 7000
 UNSCORED = {
-    "stray text": (with_cell(3, 1, "warm"), ["'heat'", "'warm' in data row 3", "--nominal"]),
+    "stray text": (with_field(3, 1, "warm"), ["'heat'", "'warm' in data row 3", "--nominal"]),
     "stray text far down": (LONG + "sun,hot,no\n", ["'heat'", "'hot' in data row 294,043"]),
     "decimal commas": (text(separator=";").replace(".", ","), ["'heat'", "--decimal ,"]),
     "percentages": (text().replace(".5", "%"), ["'heat'", "plain numbers"]),
@@ -151,14 +151,14 @@ def test_an_ambiguous_side_column_is_listed_with_the_cause(tmp_path, fault):
 REFUSED = {
     "two spellings of a number": ("x,play\n1,1\n2,1.0\n", ["'1' and '1.0'"]),
     "repeated header": ("x,play\nu,no\n" * 2, ["header is repeated"]),
-    "letter case": (with_cell(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
-    "short row": (text() + "sun,1\n", ["line 44 has fewer cells"]),
-    "long row": (with_cell(7, 0, "sun,set"), ["line 8 has more cells"]),
-    "open quote": (with_cell(7, 0, '"sun'), ["line 8 has a quote"]),
-    "open quote in the last cell": (with_cell(7, 2, '"no'), ["line 8 has a quote"]),
-    "a cell past the header": (
+    "letter case": (with_field(1, 2, "Yes"), ["'play'", "'Yes' and 'yes'", "--case fold"]),
+    "short row": (text() + "sun,1\n", ["line 44 has fewer fields"]),
+    "long row": (with_field(7, 0, "sun,set"), ["line 8 has more fields"]),
+    "open quote": (with_field(7, 0, '"sun'), ["line 8 has a quote"]),
+    "open quote in the last field": (with_field(7, 2, '"no'), ["line 8 has a quote"]),
+    "a field past the header": (
         text(ROWS + ROWS[1:] * 100, end=",\n") + "sun,1,no,more\n",
-        ["line 4244 has more cells"],
+        ["line 4244 has more fields"],
     ),
     "a long line": (
         LONG + "x" * 9_000_000 + ",1,no\n" + text(ROWS[1:]),
@@ -185,10 +185,10 @@ REFUSED = {
         "@relation r\n@attribute x real\n@attribute play {a,b}\n@data\n1,a\n2\n",
         ["line 6 is not a value for each"],
     ),
-    "encoding": (with_cell(7, 0, "été").encode("cp1252"), ["--encoding"]),
+    "encoding": (with_field(7, 0, "été").encode("cp1252"), ["--encoding"]),
     "encoding far down": ((LONG + "été,1,no\n").encode("cp1252"), ["line 294044", "--encoding"]),
-    "unknown target": (with_cell(0, 2, "game"), ["'sky', 'heat', 'game'"]),
-    "repeated name": (with_cell(0, 0, "heat"), ["more than one column 'heat'"]),
+    "unknown target": (with_field(0, 2, "game"), ["'sky', 'heat', 'game'"]),
+    "repeated name": (with_field(0, 0, "heat"), ["more than one column 'heat'"]),
     "no rows": (text(ROWS[:1]), ["no row with a value"]),
     "empty": ("", ["has no rows"]),
     "ids as the target": (
@@ -239,7 +239,7 @@ def test_only_local_files_are_read(tmp_path):
 def test_names_stay_text_in_queries_tables_and_charts(tmp_path):
     name = "[red]$\\x{$'); DROP \x1b[2J"
     path, plot = tmp_path / "$a'.csv", tmp_path / "ranking.svg"
-    path.write_text(with_cell(0, 0, name))
+    path.write_text(with_field(0, 0, name))
     screen = on_terminal("rank", path, "--target", "play", "--plot", plot)
     shown = name.replace("\x1b", "\\x1b")
     assert shown in screen

@@ -56,6 +56,10 @@ def arrow_array(values, kind):
     return pa.array([v.bytes if isinstance(v, UUID) else v for v in values], kind)
 
 
+def in_runs(array):
+    return pa.RunEndEncodedArray.from_arrays(pa.array(range(1, len(array) + 1)), array)
+
+
 def arrow_series(array):
     return pd.Series(pd.arrays.ArrowExtensionArray(array))
 
@@ -150,6 +154,8 @@ COLUMNS = {
             ([k and k.date() for k in MOMENTS], pa.date64()),
         ]
     },
+    "arrow runs": (NULLED_TEXT, lambda v: in_runs(pa.array(v))),
+    "arrow runs of views": (NULLED_TEXT, lambda v: in_runs(pa.array(v, pa.string_view()))),
     "arrow period": (INTS, lambda v: pa.array(pd.PeriodIndex.from_ordinals(v, freq="D"))),
     "pandas period": ([pd.Period(k, "D") for k in MOMENTS], pd.Series),
     "polars decimal": ([Decimal(k) / 4 for k in INTS], pl.Series),

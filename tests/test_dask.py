@@ -148,3 +148,10 @@ def test_rows_are_paired_rightly_or_not_at_all():
     ]:
         with pytest.raises(ValueError, match="one Dask data frame"):
             accumulate(sg.SplitGainTracker(), x, y)
+
+
+def test_the_index_may_be_the_time():
+    frame = dd.from_pandas(FRAME.assign(t=FRAME.t // 1)[::-1], npartitions=4).set_index("t")
+    fading = sg.SplitGainTracker(half_life=timedelta(seconds=20))
+    total = accumulate(fading, frame.x, frame.y, t=frame.index)
+    assert total.get() == pytest.approx(filled(fading, FRAME.x, FRAME.y, t=FRAME.t // 1).get())

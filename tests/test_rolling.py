@@ -21,6 +21,7 @@ import streamgain as sg
 SPAN = timedelta(seconds=5)
 FORGETTING = [{}, {"window": 3}, {"half_life": 2}, {"window": SPAN}, {"half_life": SPAN / 50}]
 KEYS = st.sampled_from(["ann", "bob", 0.0, -0.0, (1, 2), None, math.nan])
+with_late_rows = pytest.mark.filterwarnings("ignore:.*too late to count")
 
 
 def live(new, keys, *columns, w=None, t=None, **options):
@@ -32,12 +33,14 @@ def live(new, keys, *columns, w=None, t=None, **options):
     return values
 
 
+@with_late_rows
 @pytest.mark.parametrize("forgetting", FORGETTING, ids=repr)
 @settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(KEYS, BRANCHES, LABELS, WEIGHTS, st.floats(0, 20)), max_size=40))
 def test_each_value_is_the_live_trackers(forgetting, rows):
     keys, branches, labels, w, t = ([row[field] for row in rows] for field in range(5))
-    options = {"w": w, "t": t, "base": 3, **forgetting}
+    timed = timedelta in map(type, forgetting.values())
+    options = {"w": w, "t": t if timed else None, "base": 3, **forgetting}
     entropies = sg.rolling_entropy(labels, by=keys, **options)
     gains = sg.rolling_gain(branches, labels, by=keys, **options)
     assert entropies.dtype == gains.dtype == np.float64
@@ -66,6 +69,7 @@ def test_every_column_type_as_labels_and_as_keys(name):
     assert both.tolist() == live(sg.SplitGainTracker, plain, values, values[::-1], window=4)
 
 
+@with_late_rows
 @pytest.mark.parametrize("make", [list, np.array, pd.Series, pl.Series, pa.array])
 @pytest.mark.parametrize(
     "start",
@@ -104,6 +108,10 @@ def test_one_weight_or_time_serves_all_rows():
     ("options", "message"),
     [
         ({"by": [1, 2]}, "differ in length"),
+        ({"by": ["host", "port"]}, "if they are names"),
+        ({"window": 3600, "t": range(300)}, "a number counts rows"),
+        ({"window": "1h"}, "or a timedelta"),
+        ({"by": pd.Series([1]).groupby([1])}, "one column"),
         ({"by": "key"}, "not its name"),
         ({"by": [0] * 299 + [[]]}, "by must be hashable"),
         ({"w": -1}, "w must be"),
@@ -118,3 +126,13 @@ def test_one_weight_or_time_serves_all_rows():
 def test_refusals(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         sg.rolling_entropy([0] * 300, **options)
+
+
+def test_rows_that_come_too_late_are_reported():
+    with pytest.warns(UserWarning, match="2 of 4 rows came too late"):
+        sg.rolling_entropy("abab", by=[1, 1, 2, 2], t=[100, 0, 100, 0], window=SPAN)
+
+
+def test_tuples_with_a_missing_part_are_one_key():
+    keys = [(1, float("nan")), (1, float("nan")), (1, None)]
+    assert sg.rolling_entropy("aba", by=keys).tolist() == sg.rolling_entropy("aba").tolist()

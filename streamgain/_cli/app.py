@@ -75,7 +75,7 @@ def rank(
     plot: Plot = None,
     delimiter: Annotated[
         str | None,
-        Option(metavar="CHAR", help="Between cells; 'tab' for a tab.  [default: detected]"),
+        Option(metavar="CHAR", help="Between fields; 'tab' for a tab.  [default: detected]"),
     ] = None,
     decimal: Annotated[Literal[".", ","], Option(help="The decimal mark.")] = ".",
     date_format: Annotated[

@@ -1,7 +1,12 @@
-"""What the commands say to the user."""
+"""What both commands know about text: what they read, and what they say to the user."""
 
 import os
 import sys
+import zlib
+
+DELIMITERS = (",", ";", "\t", "|")
+GZIP_START = b"\x1f\x8b"
+DAMAGE = (OSError, EOFError, zlib.error)  # what reading a file raises, gzipped or not
 
 
 class UserError(Exception):

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import repeat
 from typing import Any
 
@@ -48,11 +47,8 @@ class Column(ABC):
         return None
 
     def instants(self) -> Array | None:
-        """The `micros` of a column of datetimes, if none is missing and a float holds them all."""
-        micros = (
-            self.micros() if isinstance(self[:1].to_list()[0], (datetime, np.datetime64)) else None
-        )
-        return micros if micros is not None and max(-micros.min(), micros.max()) < 2**53 else None
+        """A column of datetimes as int64 microseconds since 1970, if none is missing."""
+        return None
 
     def datetimes(self) -> list[Any]:
         """Like `to_list`, but may take a quicker way to the instants of a time column."""
@@ -99,6 +95,11 @@ class ArrayColumn(Column):
             return None
         counts = np.asarray(self.values).astype(f"{self.values.dtype.kind}8[us]").astype(np.int64)
         return np.where(self.missing(), np.nan, counts)
+
+    def instants(self) -> Array | None:
+        if self.values.dtype.kind != "M" or self.missing().any():
+            return None
+        return np.asarray(self.values).astype("M8[us]", copy=False).view(np.int64)
 
     def missing(self) -> Array:
         data = np.asarray(self.values)

@@ -28,7 +28,7 @@ def read_column(name: str, source: Any) -> Any:
             raise ValueError(f"{name} must be one column, got an array of shape {source.shape}")
         return ArrayColumn(source).simplest(FEW_ROWS)
     if _is_from_frame_library(source):
-        from streamgain._columns.series import read_series
+        from streamgain._columns.libraries import read_series
 
         return read_series(name, source, FEW_ROWS)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
@@ -53,7 +53,7 @@ def read_frame(source: Any) -> Any:
     if hasattr(type(source), "tocsr"):
         return SparseFrame(source)
     if _is_from_frame_library(source):
-        from streamgain._columns.series import frame_columns
+        from streamgain._columns.libraries import frame_columns
 
         source = frame_columns(source)
     elif isinstance(source, np.ndarray) and source.dtype.names:
@@ -70,7 +70,7 @@ def read_frame(source: Any) -> Any:
             raise TypeError(f"column {name!r} must hold a value per row, got {shown(values)}")
         columns[name] = read_whole(f"column {name!r}", values)
         if _is_from_frame_library(values):
-            from streamgain._columns.series import is_categorical
+            from streamgain._columns.libraries import is_categorical
 
             categorical += [name] if is_categorical(values) else []
     check_lengths({f"column {name!r}": len(column) for name, column in columns.items()})
@@ -94,7 +94,9 @@ def _is_frame_library_type(kind: type) -> bool:
 
 def check_lengths(lengths: dict[str, int]) -> None:
     if len(set(lengths.values())) > 1:
-        found = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        names = {length: name for name, length in reversed(lengths.items())}
+        firsts = [name for name, length in lengths.items() if names[length] == name]
+        found = ", ".join(f"{name} has {lengths[name]}" for name in firsts[:5])
         raise ValueError(f"columns differ in length: {found}")
 
 

@@ -138,7 +138,7 @@ class Buckets:
     def _append(self, least: float, greatest: float) -> int:
         """Add an empty bucket, and return its bin."""
         if self.used == self.ranges.shape[1]:
-            array = np.zeros((3, 2 * self.used + (56 if self.used == 4 else 0)))
+            array = np.zeros((3, max(2 * self.used, 2 * QUEUE_ROWS)))
             array[:, : self.used] = self.array
             self.array, self.ranges = array, array.data
         bin = self.grid.open()

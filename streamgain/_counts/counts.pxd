@@ -8,7 +8,7 @@ cdef class Counts(Tally):
     cdef dict[object, Cell] labels
     cdef dict fractions
     cdef int64_t change, reservation, dropped
-    cdef Py_ssize_t litter, allowance
+    cdef Py_ssize_t litter, litter_limit
 
     cdef resolve(self, x, y)
     @cython.final

@@ -1,5 +1,5 @@
 # cython: wraparound=False, nonecheck=False
-"""What every kind of counts can do. By itself, the counts of labels alone.
+"""The counts of labels, which are the base of every other kind of counts.
 
 Every change follows one rule: resolve, then apply. `resolve` does all that can fail or run a
 user's code. It returns an *entry*, the cells that a row belongs in, and counts nothing: a cell
@@ -38,7 +38,7 @@ class Counts(Tally):
         self.change = 0  # numbers the changes
         self.reservation = -1  # numbers, below zero, the spells in which entries are held back
         self.litter = 0  # how often a cell has been made or emptied since the last sweep
-        self.allowance = 64
+        self.litter_limit = 64
         # Where real numbers are refused: each label with a fraction, and the change that met it.
         self.fractions: dict[Any, int] | None = None
 

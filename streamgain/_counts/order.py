@@ -1,5 +1,5 @@
 # cython: cdivision=True
-"""What a ranker knows of the order of its rows: the labels' spectrum, and each feature's series."""
+"""Whether a ranker's labels come in runs, and in which rows its features are followed for that."""
 
 from collections.abc import Callable
 from functools import partial

@@ -10,7 +10,7 @@ cdef Py_ssize_t NEAR_SLOTS
 cdef double GOLDEN_ANGLE, SURE_GAPS, SURE_ERRORS
 
 @cython.final
-cdef class Trace:
+cdef class Track:
     cdef Label label
     cdef double rows, mean, second_rows, second_mean, last, gaps, squared_gaps
 
@@ -18,28 +18,28 @@ cdef class Trace:
 
 @cython.final
 cdef class Series:
-    cdef list[Trace] near
-    cdef dict[Py_ssize_t, Trace] far
+    cdef list[Track] near
+    cdef dict[Py_ssize_t, Track] far
     cdef Spectrum spectrum
     cdef double centre
 
     cdef int add_number(self, double value, Label label, double place) except -1
-    @cython.locals(trace=Trace, surprise=double, second_surprise=double, mean=double)
+    @cython.locals(track=Track, surprise=double, second_surprise=double, mean=double)
     cdef inline int add(self, double first, double second, Label label, double place) except -1
     cdef Spectrum _begin_spectrum(self, double rows_to_come)
-    cdef inline Trace _trace(self, Label label)
-    cdef Trace _far_trace(self, Label label)
-    cdef int _keep(self, Trace trace) except -1
-    cdef list[Trace] traces(self)
+    cdef inline Track _track(self, Label label)
+    cdef Track _far_track(self, Label label)
+    cdef int _keep(self, Track track) except -1
+    cdef list[Track] tracks(self)
     cdef double rows(self) except -1
     cdef int sweep(self) except -1
     cdef int halve(self) except -1
     @cython.locals(spread=double, expected=double)
     cdef tuple gap_dispersion(self)
     cdef dict state(self, dict keys)
-    @cython.locals(trace=Trace)
+    @cython.locals(track=Track)
     cdef int load(self, dict state, dict labels) except -1
-    @cython.locals(own=Trace, spectrum=Spectrum, start=double)
+    @cython.locals(own=Track, spectrum=Spectrum, start=double)
     cdef int absorb(self, Series other, dict before) except -1
 
 @cython.locals(code=int64_t)

@@ -33,7 +33,7 @@ def point_of(value: Any) -> tuple[float, float]:
     return cos(code * GOLDEN_ANGLE), sin(code * GOLDEN_ANGLE)
 
 
-class Trace:
+class Track:
     """A feature in the rows of one label. A *gap* is a run of those rows in which it is missing."""
 
     def __init__(self, label: Label) -> None:
@@ -55,8 +55,8 @@ class Series:
     """A row's *place* is its number among the followed rows of its label."""
 
     def __init__(self) -> None:
-        self.near: list[Trace | None] = []
-        self.far: dict[int, Trace] | None = None
+        self.near: list[Track | None] = []
+        self.far: dict[int, Track] | None = None
         self.spectrum: Spectrum | None = None  # until the feature varies within a class
         self.centre = nan  # a numeric feature's first value
 
@@ -72,20 +72,20 @@ class Series:
             self.add(0.0, nan, label, place)
 
     def add(self, first: float, second: float, label: Label, place: float) -> None:
-        trace = self._trace(label)
-        trace.move_to(place)
-        surprise = first - trace.mean if trace.rows else 0.0
-        trace.rows = trace.rows + 1
-        trace.mean = trace.mean + (first - trace.mean) / trace.rows
+        track = self._track(label)
+        track.move_to(place)
+        surprise = first - track.mean if track.rows else 0.0
+        track.rows = track.rows + 1
+        track.mean = track.mean + (first - track.mean) / track.rows
         second_surprise = 0.0
         if second == second:
-            mean = trace.second_mean if trace.second_rows else second
+            mean = track.second_mean if track.second_rows else second
             # Clipped, so that a stray -9999 does not drown a trend.
             second_surprise = min(max(second - mean, -1.0), 1.0)
-            trace.second_rows = trace.second_rows + 1
+            track.second_rows = track.second_rows + 1
             # The first rows make a plain mean. After that it moves to where the clipped sum is 0.
-            step = second - mean if trace.second_rows <= 8 else 1.5 * second_surprise
-            trace.second_mean = mean + step / trace.second_rows
+            step = second - mean if track.second_rows <= 8 else 1.5 * second_surprise
+            track.second_mean = mean + step / track.second_rows
         if self.spectrum is None and (surprise or second_surprise):
             self._begin_spectrum(1)
         if self.spectrum is not None:
@@ -97,52 +97,52 @@ class Series:
         self.spectrum.begin_with_zeros(int(min(max(0.0, rows), 2.0**53)))
         return self.spectrum
 
-    def _trace(self, label: Label) -> Trace:
-        trace = self.near[label.slot] if label.slot < len(self.near) else None
-        return self._far_trace(label) if trace is None else trace
+    def _track(self, label: Label) -> Track:
+        track = self.near[label.slot] if label.slot < len(self.near) else None
+        return self._far_track(label) if track is None else track
 
-    def _far_trace(self, label: Label) -> Trace:
-        trace = None if self.far is None else self.far.get(label.slot)
-        if trace is None:
-            trace = Trace(label)
-            self._keep(trace)
-        return trace
+    def _far_track(self, label: Label) -> Track:
+        track = None if self.far is None else self.far.get(label.slot)
+        if track is None:
+            track = Track(label)
+            self._keep(track)
+        return track
 
-    def _keep(self, trace: Trace) -> None:
-        if trace.label.slot < NEAR_SLOTS:
-            self.near += [None] * (trace.label.slot + 1 - len(self.near))
-            self.near[trace.label.slot] = trace
+    def _keep(self, track: Track) -> None:
+        if track.label.slot < NEAR_SLOTS:
+            self.near += [None] * (track.label.slot + 1 - len(self.near))
+            self.near[track.label.slot] = track
         else:
             self.far = self.far or {}
-            self.far[trace.label.slot] = trace
+            self.far[track.label.slot] = track
 
-    def traces(self) -> list[Trace]:
-        return [trace for trace in self.near if trace is not None] + list((self.far or {}).values())
+    def tracks(self) -> list[Track]:
+        return [track for track in self.near if track is not None] + list((self.far or {}).values())
 
     def rows(self) -> float:
-        return sum([trace.rows for trace in self.traces()])
+        return sum([track.rows for track in self.tracks()])
 
     def sweep(self) -> None:
-        traces, self.near, self.far = self.traces(), [], None
-        for trace in traces:
-            if trace.label.rows:
-                self._keep(trace)
+        tracks, self.near, self.far = self.tracks(), [], None
+        for track in tracks:
+            if track.label.rows:
+                self._keep(track)
 
     def halve(self) -> None:
-        for trace in self.traces():
-            trace.rows, trace.second_rows = trace.rows / 2, trace.second_rows / 2
-            trace.gaps, trace.squared_gaps = trace.gaps / 2, trace.squared_gaps / 2
+        for track in self.tracks():
+            track.rows, track.second_rows = track.rows / 2, track.second_rows / 2
+            track.gaps, track.squared_gaps = track.gaps / 2, track.squared_gaps / 2
         if self.spectrum is not None:
             self.spectrum.halve()
 
     def gap_dispersion(self) -> tuple[float, float]:
         """The variance of the gaps over what independent rows give, and how sure an excess is."""
         spread = expected = 0.0
-        for trace in self.traces():
-            open_gap = max(0.0, trace.label.seen - trace.last)
-            count, gaps = trace.rows + 1, trace.gaps + open_gap
+        for track in self.tracks():
+            open_gap = max(0.0, track.label.seen - track.last)
+            count, gaps = track.rows + 1, track.gaps + open_gap
             present = count / (count + gaps)
-            squares = trace.squared_gaps + open_gap * open_gap - gaps * gaps / count
+            squares = track.squared_gaps + open_gap * open_gap - gaps * gaps / count
             spread += squares * present * present
             expected += count * (1 - present)
         if spread <= expected or not expected:
@@ -151,14 +151,14 @@ class Series:
         return ratio, (ratio - 1) / min(SURE_GAPS, SURE_ERRORS / sqrt(expected))
 
     def state(self, keys: dict[Any, Any]) -> dict[str, Any]:
-        traces = {}
-        for trace in self.traces():
-            if trace.label.rows:
-                sizes = [trace.rows, trace.second_rows, trace.last, trace.gaps, trace.squared_gaps]
-                traces[keys[trace.label]] = [trace.mean, trace.second_mean, *sizes]
+        tracks = {}
+        for track in self.tracks():
+            if track.label.rows:
+                sizes = [track.rows, track.second_rows, track.last, track.gaps, track.squared_gaps]
+                tracks[keys[track.label]] = [track.mean, track.second_mean, *sizes]
         return {
             "centre": self.centre if self.centre == self.centre else None,
-            "traces": traces,
+            "traces": tracks,
             "spectrum": None if self.spectrum is None else self.spectrum.state(),
         }
 
@@ -168,12 +168,12 @@ class Series:
             self.centre = checked_number("a centre", state["centre"], -1e301, 1e301)
         for key, fields in state["traces"].items():
             if key in labels:  # in a merge under decay, some may have faded away
-                trace = Trace(labels[key])
+                track = Track(labels[key])
                 means = [checked_number("a mean", mean, -1e3, 1e3) for mean in fields[:2]]
-                sizes = [checked_number("a trace", size, 0, 1e60, True) for size in fields[2:]]
-                trace.mean, trace.second_mean = means
-                trace.rows, trace.second_rows, trace.last, trace.gaps, trace.squared_gaps = sizes
-                self._keep(trace)
+                sizes = [checked_number("a track", size, 0, 1e60, True) for size in fields[2:]]
+                track.mean, track.second_mean = means
+                track.rows, track.second_rows, track.last, track.gaps, track.squared_gaps = sizes
+                self._keep(track)
         if state["spectrum"] is not None:
             self.spectrum = Spectrum(2)
             self.spectrum.load(state["spectrum"])
@@ -186,20 +186,20 @@ class Series:
         if self.centre != self.centre:
             self.centre = other.centre
         comparable = self.centre == other.centre or self.centre != self.centre
-        for trace in other.traces():
-            own, start = self._trace(trace.label), before.get(trace.label, 0)
+        for track in other.tracks():
+            own, start = self._track(track.label), before.get(track.label, 0)
             own.last = own.last if own.rows else 0.0
             own.move_to(start + 1)
-            own.last = start + trace.last
-            own.gaps += trace.gaps
-            own.squared_gaps += trace.squared_gaps
+            own.last = start + track.last
+            own.gaps += track.gaps
+            own.squared_gaps += track.squared_gaps
             if comparable or not own.rows:
-                own.mean = _pooled(own.mean, own.rows, trace.mean, trace.rows)
+                own.mean = _pooled(own.mean, own.rows, track.mean, track.rows)
                 own.second_mean = _pooled(
-                    own.second_mean, own.second_rows, trace.second_mean, trace.second_rows
+                    own.second_mean, own.second_rows, track.second_mean, track.second_rows
                 )
-                own.second_rows += trace.second_rows
-            own.rows += trace.rows
+                own.second_rows += track.second_rows
+            own.rows += track.rows
 
 
 def _pooled(mean: float, rows: float, other_mean: float, other_rows: float) -> float:

@@ -1,6 +1,6 @@
 # cython: boundscheck=False, wraparound=False, initializedcheck=False, nonecheck=False
 # cython: cdivision=True
-"""How a series' variance is shared among the scales, from its Haar coefficients.
+"""How much a series varies over short and over long stretches, from its Haar coefficients.
 
 Bounds checks are off, as in `Scales`.
 """

@@ -1,5 +1,5 @@
 # cython: nonecheck=False
-"""The events' own times.
+"""Read the `t` of a row, whatever its type.
 
 A moment is `(whole seconds, microseconds)`. One float could not hold both a datetime and a
 float of epoch seconds exactly.
@@ -17,10 +17,11 @@ if not cython.compiled:
     from streamgain._scalars import is_quantity
 
 from streamgain._scalars import shown
+from streamgain._temporal import EPOCH
 
 Moment = tuple[float, float]
 
-EPOCH_ORDINAL = datetime(1970, 1, 1).toordinal()
+EPOCH_ORDINAL = EPOCH.toordinal()
 NO_TIME = timedelta(0)
 # About the year 9999. A larger number is surely milli- or nanoseconds.
 MAX_SECONDS = 2.6e11

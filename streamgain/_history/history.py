@@ -48,8 +48,8 @@ class History:
     def begin(self) -> None:
         """Start a change. This may free empty cells, so it voids entries that were not counted."""
         self.counts.change = self.counts.change + 1
-        if self.counts.litter > self.counts.allowance:
-            self.counts.allowance = self.counts.sweep() + 64
+        if self.counts.litter > self.counts.litter_limit:
+            self.counts.litter_limit = self.counts.sweep() + 64
             self.counts.litter = 0
 
     def read_time(self, t: Any, follows: bool) -> None:
@@ -79,7 +79,7 @@ class History:
 
     def size(self) -> int:
         """Roughly how many cells and rows a copy would hold."""
-        return self.counts.allowance
+        return self.counts.litter_limit
 
     def scale(self) -> float:
         """What the stored weights are multiplied by to give their weight now."""

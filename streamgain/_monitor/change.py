@@ -3,7 +3,7 @@
 from math import fsum
 from typing import Any, NamedTuple
 
-from streamgain._monitor.edge import shift_term
+from streamgain._monitor.comparison import shift_term
 from streamgain._scalars import checked_count
 
 MOST_MOVERS = 5

@@ -2,7 +2,7 @@ cimport cython
 from libc.math cimport exp, log
 from libc.stdint cimport int64_t
 
-from streamgain._monitor.edge cimport Edge, NOTHING
+from streamgain._monitor.comparison cimport Comparison, NOTHING
 from streamgain._monitor.slots cimport Slots
 from streamgain._monitor.timeline cimport ANCHOR, BLOCK, BLOCKS, CARRIED, MARKS, NOW, OTHER, POSITION, Timeline
 from streamgain._scalars cimport is_missing
@@ -14,7 +14,7 @@ cdef double CALIBRATION, WARNING, ANCHOR_LABELS, LEAST_ANCHOR, MOST_ANCHOR
 cdef class LabelMonitor(Stateful):
     cdef Timeline _timeline
     cdef Slots _slots
-    cdef Edge _edge
+    cdef Comparison _comparison
     cdef double _alarm_level
     cdef int64_t _last_alarm, _skipped
     cdef object _last_change, _reference

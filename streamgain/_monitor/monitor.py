@@ -12,7 +12,7 @@ import cython
 if not cython.compiled:
     from math import exp, log
 
-    from streamgain._monitor.edge import NOTHING, Edge
+    from streamgain._monitor.comparison import NOTHING, Comparison
     from streamgain._monitor.slots import Slots
     from streamgain._monitor.timeline import (
         ANCHOR,
@@ -91,7 +91,7 @@ class LabelMonitor(Stateful):
         self._slots = Slots(self._timeline, history)
         if history:
             self._slots.begin_with(history)
-        self._edge = Edge(self._timeline, min_shift)
+        self._comparison = Comparison(self._timeline, min_shift)
         self._last_change: Any = None
         self._last_alarm, self._skipped = -2, 0
 
@@ -168,12 +168,12 @@ class LabelMonitor(Stateful):
 
     def _is_alarming(self) -> bool:
         """Sum the evidence of the marks that are due, each times the labels since its last test."""
-        self._edge.prepare()
+        self._comparison.prepare()
         total = 0.0
         row = self._timeline.next_due(0)
         while row >= 0:
             needed = self._alarm_level - self._timeline.stride_log2 * LN2
-            evidence = self._edge.log_evidence(row, needed)
+            evidence = self._comparison.log_evidence(row, needed)
             if evidence > NOTHING:
                 total += exp(min(0.0, evidence - needed))
             row = self._timeline.next_due(row + 1)
@@ -181,7 +181,7 @@ class LabelMonitor(Stateful):
 
     def _likeliest_start(self) -> int:
         marks = [row for row in range(MARKS) if self._timeline.age(row)]
-        evidence = [self._edge.log_evidence(row, -100.0) for row in marks]
+        evidence = [self._comparison.log_evidence(row, -100.0) for row in marks]
         return marks[evidence.index(max(evidence))]
 
     def _drifted_since(self) -> int:
@@ -192,16 +192,18 @@ class LabelMonitor(Stateful):
         timeline = self._timeline
         anchored_at = timeline.table[ANCHOR, BLOCKS]
         if not anchored_at:
-            wanted = ANCHOR_LABELS * self._edge.classes / max(1e-9, self._edge.min_shift)
-            if self._edge.size >= min(max(wanted, LEAST_ANCHOR), MOST_ANCHOR):
+            wanted = (
+                ANCHOR_LABELS * self._comparison.classes / max(1e-9, self._comparison.min_shift)
+            )
+            if self._comparison.size >= min(max(wanted, LEAST_ANCHOR), MOST_ANCHOR):
                 self._fix_anchor()
             return -1
         latest = -1
-        if int(timeline.table[NOW, BLOCKS]) % (32 if self._edge.min_shift else 4096) == 0:
+        if int(timeline.table[NOW, BLOCKS]) % (32 if self._comparison.min_shift else 4096) == 0:
             for row in range(MARKS):
                 fits = timeline.table[row, BLOCKS] >= anchored_at and timeline.age(row) >= 32
                 later = latest < 0 or timeline.age(row) < timeline.age(latest)
-                if fits and later and self._edge.has_left_anchor(row, self._alarm_level + 3):
+                if fits and later and self._comparison.has_left_anchor(row, self._alarm_level + 3):
                     latest = row
         return latest
 
@@ -209,7 +211,7 @@ class LabelMonitor(Stateful):
         """If an alarm left the labels near the old anchor, a drift still counts from there."""
         rows = self._timeline.array
         old, new = self._slots.by_label(rows[ANCHOR]), self._slots.by_label(rows[NOW])
-        if not rows[ANCHOR].any() or divergence(old, new) >= self._edge.min_shift:
+        if not rows[ANCHOR].any() or divergence(old, new) >= self._comparison.min_shift:
             rows[ANCHOR] = rows[NOW]
         rows[ANCHOR, BLOCKS] = rows[NOW, BLOCKS]
 
@@ -233,7 +235,7 @@ class LabelMonitor(Stateful):
         timeline.array[CARRIED, OTHER:] = -timeline.array[start, OTHER:]
         timeline.start_at(kept)
         timeline.table[ANCHOR, BLOCKS] = 0
-        if before == ANCHOR or not self._edge.min_shift:
+        if before == ANCHOR or not self._comparison.min_shift:
             timeline.drop_anchor()
         self._slots.crowded = False
         self._slots.release_unused()
@@ -249,10 +251,10 @@ class LabelMonitor(Stateful):
         with self._lock:
             if self._last_alarm == self._timeline.position - 1:
                 return False
-            self._edge.prepare()
+            self._comparison.prepare()
             needed = WARNING * self._alarm_level
             for row in range(MARKS):
-                if self._timeline.age(row) and self._edge.log_evidence(row, needed) >= needed:
+                if self._timeline.age(row) and self._comparison.log_evidence(row, needed) >= needed:
                     return True
             return False
 
@@ -300,7 +302,7 @@ class LabelMonitor(Stateful):
         timeline.load(content["timeline"], len(content["slots"]["labels"]))
         slots = Slots(timeline, reference_counts(self._reference))
         slots.load(content["slots"])
-        edge = Edge(timeline, self._edge.min_shift)
+        comparison = Comparison(timeline, self._comparison.min_shift)
         saved = content["last_change"]
         change = None if saved is None else load_change(saved, timeline.position)
         skipped = checked_count("skipped", content["skipped"])
@@ -308,7 +310,12 @@ class LabelMonitor(Stateful):
             raise ValueError("more labels were missing than came")
         self._skipped = skipped
         self._last_alarm = change.detected_at if change else -2
-        self._timeline, self._slots, self._edge, self._last_change = timeline, slots, edge, change
+        self._timeline, self._slots, self._comparison, self._last_change = (
+            timeline,
+            slots,
+            comparison,
+            change,
+        )
 
     def _summary(self) -> str:
         last = "no change" if self._last_change is None else f"last change at {self._last_alarm}"

@@ -1,5 +1,6 @@
 """`rolling_entropy` and `rolling_gain`: read the columns, and replay each key's rows."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 from functools import partial
@@ -17,7 +18,7 @@ from streamgain._rolling.replay import Replay, grouped_order
 from streamgain._scalars import is_missing
 from streamgain._trackers.entropy import RunningEntropy
 from streamgain._trackers.split_gain import SplitGainTracker
-from streamgain._trackers.tracker import Times, Weights
+from streamgain._trackers.tracker import RowTimes, RowWeights
 
 
 def rolling_entropy(
@@ -26,8 +27,8 @@ def rolling_entropy(
     window: int | timedelta | None = None,
     half_life: float | timedelta | None = None,
     by: Any = None,
-    t: Times = None,
-    w: Weights = None,
+    t: RowTimes = None,
+    w: RowWeights = None,
     base: float = 2,
 ) -> NDArray[np.float64]:
     """What a `RunningEntropy` for each row's key would give just after that row.
@@ -43,7 +44,8 @@ def rolling_entropy(
     by
         A column of keys; or several, as a list of columns or a data frame. Missing is one key.
     t, w
-        Columns of times and weights, or one value for all the rows.
+        Columns of times and weights, or one value for all the rows. Rows that come too late to
+        count are reported in a warning.
 
     Examples
     --------
@@ -61,8 +63,8 @@ def rolling_gain(
     window: int | timedelta | None = None,
     half_life: float | timedelta | None = None,
     by: Any = None,
-    t: Times = None,
-    w: Weights = None,
+    t: RowTimes = None,
+    w: RowWeights = None,
     base: float = 2,
 ) -> NDArray[np.float64]:
     """What a `SplitGainTracker` for each row's key would give just after that row.
@@ -81,12 +83,18 @@ def rolling_gain(
 def _replayed(new: Callable[[], Any], sources: dict[str, Any], by: Any, t: Any, w: Any) -> Array:
     blank = new()
     timed = isinstance(blank.window or blank.half_life, timedelta)
+    if t is not None and not timed:
+        raise TypeError("t needs a window or half_life that is a timedelta; a number counts rows")
     keys = _key_columns(by)
     columns = {name: read_whole(name, source) for name, source in sources.items()}
-    columns |= {"t": read_whole("t", t)} if timed and is_column(t) else {}
+    columns |= {"t": read_whole("t", t)} if is_column(t) else {}
     columns |= {"w": read_whole("w", w)} if is_column(w) else {}
-    check_lengths({name: len(column) for name, column in (columns | keys).items()})
     rows = len(columns["labels"])
+    if type(by) is list and 0 < len(by) != rows and all(type(key) is str for key in by):
+        raise ValueError(
+            f"by has {len(by)} keys for {rows} rows; if they are names, pass frame[by]"
+        )
+    check_lengths({name: len(column) for name, column in (columns | keys).items()})
     if not rows:
         return np.zeros(0)
     order, ends = _grouped(keys, rows)
@@ -94,32 +102,34 @@ def _replayed(new: Callable[[], Any], sources: dict[str, Any], by: Any, t: Any, 
     def in_order(array: Any) -> Any:
         return (np.ascontiguousarray(array) if order is None else array[order]).data
 
-    replay = Replay(new, rows)
-    codes, values = numbered(columns["labels"])
-    replay.set_labels(in_order(codes), values)
-    if "branches" in columns:
-        codes, values = numbered(columns["branches"], "branch")
-        replay.set_branches(in_order(codes), values)
-    del codes
+    table: dict[str, Any] = {}
+    for name, one in {"labels": "label", "branches": "branch"}.items():
+        if name in columns:
+            codes, values = numbered(columns[name], one)
+            table[name] = in_order(codes), values
     if w is not None:
-        replay.set_weights(in_order(checked_weight_column(columns.get("w", w), rows)))
+        table["weights"] = in_order(checked_weight_column(columns.get("w", w), rows))
     if timed:
-        _set_times(replay, columns.get("t"), t, in_order)
+        table |= _times(columns["t"] if "t" in columns else [t] * rows, in_order)
+    replay = Replay(new, table)
     result: Array = replay.run(ends.data)
+    if replay.late:
+        warnings.warn(
+            f"{replay.late:,} of {rows:,} rows came too late to count. "
+            "Sort the rows by time, and look for times in the future",
+            stacklevel=3,
+        )
     if order is not None:
         result[order] = result.copy()
     return result
 
 
-def _set_times(replay: Replay, column: Any, one: Any, in_order: Callable[[Any], Any]) -> None:
-    if column is None:
-        replay.set_times(in_order(np.zeros(replay.rows, np.int64)), [one])
-    elif isinstance(column, Column) and (seconds := column.numbers()) is not None:
-        replay.set_seconds(in_order(seconds), False)
-    elif isinstance(column, Column) and (micros := column.instants()) is not None:
-        replay.set_seconds(in_order(micros), True)
-    else:
-        replay.set_times(in_order(np.arange(replay.rows)), as_list(column))
+def _times(column: Any, in_order: Callable[[Any], Any]) -> dict[str, Any]:
+    if isinstance(column, Column) and (seconds := column.numbers()) is not None:
+        return {"seconds": in_order(seconds)}
+    if isinstance(column, Column) and (micros := column.instants()) is not None:
+        return {"micros": in_order(micros)}
+    return {"times": (in_order(np.arange(len(column))), as_list(column))}
 
 
 def _key_columns(by: Any) -> dict[str, Any]:
@@ -128,7 +138,7 @@ def _key_columns(by: Any) -> dict[str, Any]:
         return {}
     if isinstance(by, (str, bytes)):
         raise TypeError(f"by must be a column, not its name: pass frame[{by!r}]")
-    if is_table(by) or isinstance(by, Mapping) or getattr(by, "ndim", 1) == 2:
+    if is_table(by) or isinstance(by, Mapping) or (isinstance(by, np.ndarray) and by.ndim == 2):
         return {f"by[{name!r}]": column for name, column in read_frame(by).columns.items()}
     if (
         isinstance(by, (list, tuple))
@@ -146,10 +156,16 @@ def _grouped(keys: dict[str, Any], rows: int) -> tuple[Array | None, Array]:
     for column in keys.values():
         more, values = numbered(column, "by")
         # Keys that a dict takes for one, such as 0.0 and -0.0, and all that are missing.
-        same, distinct = number_objects("by", [None if is_missing(v) else v for v in values])
+        same, distinct = number_objects("by", list(map(_with_none, values)))
         more = more if len(distinct) == len(values) else same[more]
         codes = more if codes is None else number_keys(codes, more)[0]
     if codes is None:
         return None, np.array([rows], np.int64)
     ends = np.bincount(codes).cumsum()
     return grouped_order(codes.data, ends), ends
+
+
+def _with_none(key: Any) -> Any:
+    if type(key) is tuple:
+        return tuple(map(_with_none, key))
+    return None if is_missing(key) else key

@@ -7,9 +7,9 @@ from streamgain._trackers.tracker cimport Tracker
 @cython.final
 cdef class Replay:
     cdef object new
-    cdef readonly Py_ssize_t rows
+    cdef readonly Py_ssize_t late
     cdef list labels, branches, times
-    cdef const int64_t[::1] label_codes, branch_codes, time_codes
+    cdef const int64_t[::1] label_codes, branch_codes, time_codes, micros
     cdef const double[::1] weights, seconds
     cdef Instant instant
 

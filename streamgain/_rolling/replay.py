@@ -13,34 +13,23 @@ if not cython.compiled:
 
 
 class Replay:
-    """Each column is codes into a list of values, or numbers. A key's rows are together."""
+    """The columns of a table, with each key's rows together. Those that it lacks are None.
 
-    def __init__(self, new: Callable[[], Tracker], rows: int) -> None:
-        self.new, self.rows = new, rows
-        self.branches: list[Any] | None = None
-        self.times: list[Any] | None = None
-        self.weights: Any = None
-        self.seconds: Any = None
-        self.instant: Instant | None = None
+    Labels and branches are codes into a list of values. Times are epoch `seconds`, `micros` of
+    datetimes, or codes into a list.
+    """
 
-    def set_labels(self, codes: Any, labels: list[Any]) -> None:
-        self.label_codes, self.labels = codes, labels
-
-    def set_branches(self, codes: Any, branches: list[Any]) -> None:
-        self.branch_codes, self.branches = codes, branches
-
-    def set_weights(self, weights: Any) -> None:
-        self.weights = weights
-
-    def set_times(self, codes: Any, times: list[Any]) -> None:
-        self.time_codes, self.times = codes, times
-
-    def set_seconds(self, seconds: Any, are_micros: bool) -> None:
-        self.seconds, self.instant = seconds, Instant() if are_micros else None
+    def __init__(self, new: Callable[[], Tracker], columns: dict[str, Any]) -> None:
+        self.new, self.late = new, 0
+        self.label_codes, self.labels = columns["labels"]
+        self.branch_codes, self.branches = columns.get("branches", (None, None))
+        self.time_codes, self.times = columns.get("times", (None, None))
+        self.weights, self.seconds = columns.get("weights"), columns.get("seconds")
+        self.micros, self.instant = columns.get("micros"), Instant()
 
     def run(self, ends: Any) -> Any:
         """The value after each row. `ends` has where each key's rows stop."""
-        result = np.empty(self.rows)
+        result = np.empty(len(self.label_codes))
         values: Any = result.data
         start, one = 0, 1.0
         for key in range(len(ends)):
@@ -54,12 +43,12 @@ class Replay:
                 values[row] = tracker._value()
                 if not row & 0xFFFF:
                     tracker._let_signals_in()
-            start = ends[key]
+            start, self.late = ends[key], self.late + tracker._history.late
         return result
 
     def _time(self, row: int) -> Any:
-        if self.instant is not None:
-            self.instant.micros = int(self.seconds[row])
+        if self.micros is not None:
+            self.instant.micros = self.micros[row]
             return self.instant
         if self.seconds is not None:
             return self.seconds[row]

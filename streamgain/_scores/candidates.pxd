@@ -24,13 +24,15 @@ cdef class Candidates:
     cdef dict remainders
     cdef list[Feature] features
     cdef list blank
-    cdef Allowance allowance
+    cdef Allowance known_allowance
     cdef readonly double rows, label_entropy
     cdef readonly Py_ssize_t n_labels, n_features, span
 
+    cdef Allowance allowance(self)
     cdef Split _best(self, Search search)
     cdef double _note(self, Search search) except? -1
     cpdef double adjusted_gain(self, Split split) except? -1
+    @cython.locals(allowance=Allowance)
     cpdef double evidence(self, Split split, bint independent=*) except? -1
     cpdef double most_evidence(self, double gain) except? -1
     cpdef dict branches(self, Split split)

@@ -50,12 +50,15 @@ class Candidates:
         forgets = self.counts.windowed or self.counts.fades
         # How often the rows have turned over, each time with a new chance to split on noise.
         self.span = 1 + int((self.counts.ever - 1) / self.rows) if forgets and self.rows else 0
-        self.allowance: Allowance | None = None
-        if self.counts.order is not None:
+        self.known_allowance: Allowance | None = None
+
+    def allowance(self) -> Allowance | None:
+        """None if the rows are declared independent. It is worked out when first needed."""
+        if self.known_allowance is None and self.counts.order is not None:
             rows = 2 * self.rows if self.counts.fades else self.counts.total.rows
-            self.allowance = Allowance(
-                self.counts.order, min(rows, self.counts.ever), self.n_labels
-            )
+            rows = min(rows, self.counts.ever)
+            self.known_allowance = Allowance(self.counts.order, rows, self.n_labels)
+        return self.known_allowance
 
     def overflowed(self) -> list[Any]:
         """The names of the features that have more values than `max_categories`."""
@@ -109,17 +112,18 @@ class Candidates:
     def evidence(self, split: Split, independent: bool = False) -> float:
         if not split.can_gain:
             return 0.0
-        allowance = 1.0
-        if self.allowance is not None and not independent:
-            allowance = self.allowance.of(split, split.feature.series)
-        return evidence(split, allowance) - split.toll
+        allowance = None if independent else self.allowance()
+        rows_worth_one = 1.0 if allowance is None else allowance.of(split, split.feature.series)
+        return evidence(split, rows_worth_one) - split.toll
 
     def moves_slowly(self, split: Split) -> bool:
         """Whether both the feature and the label surely come in runs or trends."""
-        return self.allowance is not None and self.allowance.is_sure_of(split.feature.series)
+        allowance = self.allowance()
+        return allowance is not None and allowance.is_sure_of(split.feature.series)
 
     def may_be_dependent(self) -> bool:
-        return self.allowance is not None and bool(self.allowance.labels)
+        allowance = self.allowance()
+        return allowance is not None and bool(allowance.labels)
 
     def most_evidence(self, gain: float) -> float:
         """A bound on the evidence of any split with this gain, with room for rounding."""

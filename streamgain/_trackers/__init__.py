@@ -1,1 +1,1 @@
-"""The four public trackers and the vocabulary that they share."""
+"""The four public trackers and their common base."""

@@ -13,7 +13,7 @@ if not cython.compiled:
     from streamgain._trackers.tracker import Tracker
 
 from streamgain._scalars import bits_per_unit
-from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._trackers.tracker import RowTimes, RowWeights, Time
 
 
 class RunningEntropy(Tracker):
@@ -72,7 +72,7 @@ class RunningEntropy(Tracker):
         """Undo an earlier `update` with the same arguments. Amortized O(1)."""
         self._revert(None, label, w)
 
-    def update_many(self, labels: Iterable[Any], w: Weights = None, t: Times = None) -> None:
+    def update_many(self, labels: Iterable[Any], w: RowWeights = None, t: RowTimes = None) -> None:
         """`update` for each row of any iterable, array or column; all or nothing. O(rows)."""
         self._update_many({"labels": labels}, w, t)
 

@@ -25,7 +25,7 @@ from streamgain._scores.decision import (
     evidence_needed,
 )
 from streamgain._scores.ranking import FeatureScore, Score, rank
-from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forgetting
+from streamgain._trackers.tracker import RowTimes, RowWeights, Time, bin_limit, forgetting
 
 
 class FeatureRanker(Tracker):
@@ -128,7 +128,9 @@ class FeatureRanker(Tracker):
         """Undo an earlier `update` with the same arguments. O(all features), to check it."""
         self._revert(x, y, w)
 
-    def update_many(self, frame: Any, y: Iterable[Any], w: Weights = None, t: Times = None) -> None:
+    def update_many(
+        self, frame: Any, y: Iterable[Any], w: RowWeights = None, t: RowTimes = None
+    ) -> None:
         """`update` for each row; all or nothing.
 
         `frame` is a data frame, a dict of columns, an iterable of dicts, or a 2-D array or

@@ -16,7 +16,7 @@ from streamgain._scalars import bits_per_unit
 from streamgain._scores.chance import adjusted_gain, evidence
 from streamgain._scores.contingency import Contingency
 from streamgain._scores.ratios import gain_ratio, symmetric_uncertainty
-from streamgain._trackers.tracker import Time, Times, Weights
+from streamgain._trackers.tracker import RowTimes, RowWeights, Time
 
 
 class SplitGainTracker(Tracker):
@@ -95,7 +95,11 @@ class SplitGainTracker(Tracker):
         self._revert(branch, label, w)
 
     def update_many(
-        self, branches: Iterable[Any], labels: Iterable[Any], w: Weights = None, t: Times = None
+        self,
+        branches: Iterable[Any],
+        labels: Iterable[Any],
+        w: RowWeights = None,
+        t: RowTimes = None,
     ) -> None:
         """`update` for each row of any iterables, arrays or columns; all or nothing. O(rows)."""
         self._update_many({"branches": branches, "labels": labels}, w, t)

@@ -12,7 +12,7 @@ if not cython.compiled:
     from streamgain._scores.splits import Search, Split
     from streamgain._trackers.tracker import Tracker
 
-from streamgain._trackers.tracker import Time, Times, Weights, bin_limit, forgetting
+from streamgain._trackers.tracker import RowTimes, RowWeights, Time, bin_limit, forgetting
 
 
 class Cut(NamedTuple):
@@ -78,7 +78,7 @@ class ThresholdGainTracker(Tracker):
         self._revert(value, label, w)
 
     def update_many(
-        self, values: Iterable[Any], labels: Iterable[Any], w: Weights = None, t: Times = None
+        self, values: Iterable[Any], labels: Iterable[Any], w: RowWeights = None, t: RowTimes = None
     ) -> None:
         """`update` for each row of any iterables, arrays or columns; all or nothing."""
         self._update_many({"values": values, "labels": labels}, w, t)

@@ -1,4 +1,4 @@
-"""The vocabulary that the four trackers share."""
+"""What the four trackers have in common: adding and reverting rows, batches and merging."""
 
 import copy
 import sys
@@ -29,8 +29,8 @@ from streamgain._scalars import checked_count, checked_number, shown
 COMPILED: bool = cython.compiled
 
 Time: TypeAlias = datetime | np.datetime64 | float
-Weights: TypeAlias = Iterable[float] | float | None
-Times: TypeAlias = Iterable[Time] | Time | None
+RowWeights: TypeAlias = Iterable[float] | float | None
+RowTimes: TypeAlias = Iterable[Time] | Time | None
 
 
 class Tracker(Stateful):
@@ -279,6 +279,8 @@ def _checked_span(name: str, span: Any) -> Any:
         if span < timedelta(microseconds=1):
             raise ValueError(f"{name} must be a microsecond or longer, got {span!r}")
         return timedelta(span.days, span.seconds, span.microseconds)
+    if isinstance(span, str):
+        raise TypeError(f"{name} must be a number of rows or a timedelta, got {shown(span)}")
     if name == "window":
         return checked_count(name, span, 1)
     return checked_number(name, span, 0, inf)

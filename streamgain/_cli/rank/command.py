@@ -1,7 +1,6 @@
 """Stream a file through a `FeatureRanker`."""
 
 import json
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -12,13 +11,13 @@ from typing import Any
 from streamgain import FeatureRanker
 from streamgain._cli.chart import check_chart_path
 from streamgain._cli.progress import progress
-from streamgain._cli.rank.cells import MAX_VALUES, Cells, ColumnProblem
+from streamgain._cli.rank.convert import MAX_VALUES, ColumnProblem, Converter
 from streamgain._cli.rank.formats import open_source
 from streamgain._cli.rank.options import RankOptions, Scoring, find_column, find_columns
 from streamgain._cli.rank.report import draw, print_table, summarise
 from streamgain._cli.rank.source import Batch, Source, StartAgain, not_text
 from streamgain._cli.rank.target import Bins, Classes, Unsurveyed, survey
-from streamgain._cli.text import UserError, note
+from streamgain._cli.text import DAMAGE, UserError, note
 
 # All the columns' values together, at about 400 bytes each. A narrow column is always counted.
 MAX_ALL_VALUES, NARROW = 1_500_000, 1000
@@ -33,7 +32,7 @@ def run(options: RankOptions, scoring: Scoring, as_json: bool, plot: Path | None
             ranker, target, columns = _count(open_source(options, Path(scratch)), scoring)
         except UnicodeError:
             raise UserError(f"{options.file} {not_text(options.encoding)}") from None
-        except (OSError, EOFError, zlib.error) as error:
+        except DAMAGE as error:
             raise UserError(f"cannot read {options.file}: {error}") from error
         except MemoryError:
             raise UserError(
@@ -48,7 +47,7 @@ def run(options: RankOptions, scoring: Scoring, as_json: bool, plot: Path | None
         print_table(report)
 
 
-def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list[Cells]]:
+def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Converter, list[Converter]]:
     options = source.options
     name = find_column("--target", options.target, source.names, source.hint * options.header)
     asked = find_columns("--nominal", options.nominal, source.names)
@@ -70,13 +69,17 @@ def _count(source: Source, scoring: Scoring) -> tuple[FeatureRanker, Cells, list
                 if bins is None
                 else Bins(source, name, *bins)
             )
-            columns = [Cells(other, options, other in nominal, source.is_typed) for other in names]
+            columns = [
+                Converter(other, options, other in nominal, source.is_typed) for other in names
+            ]
             return _fill(source, target, columns, scoring), target, columns
         except StartAgain as reason:
             must_survey |= isinstance(reason, Unsurveyed)
 
 
-def _fill(source: Source, target: Cells, columns: list[Cells], scoring: Scoring) -> FeatureRanker:
+def _fill(
+    source: Source, target: Converter, columns: list[Converter], scoring: Scoring
+) -> FeatureRanker:
     ranker = FeatureRanker(max_categories=MAX_VALUES, independent=scoring.independent)
     every = [target, *columns]
     batches = source.batches([c.name for c in every], {c.name for c in every if c.nominal})
@@ -84,33 +87,37 @@ def _fill(source: Source, target: Cells, columns: list[Cells], scoring: Scoring)
         for frame in _frames(ahead, target, columns):
             ranker.update_many(frame, frame.pop(target.name))
             show(int(ranker.n) + ranker.skipped, source.share_done())
-    if target.has_own_name() and all(cells.problem or cells.has_own_name() for cells in columns):
+    if target.has_own_name() and all(
+        converter.problem or converter.has_own_name() for converter in columns
+    ):
         raise UserError("the header is repeated further down the file: remove that line")
     if not ranker.n:
         raise UserError(f"{source.options.file} has no row with a value for {target.name!r}")
     target.finish()
-    for cells in columns:
-        with cells.noting_problems():
-            if not cells.problem:
-                cells.finish()
+    for converter in columns:
+        with converter.noting_problems():
+            if not converter.problem:
+                converter.finish()
     return ranker
 
 
-def _frames(batches: Iterator[Batch], target: Cells, columns: list[Cells]) -> Iterator[Batch]:
+def _frames(
+    batches: Iterator[Batch], target: Converter, columns: list[Converter]
+) -> Iterator[Batch]:
     """A column with a problem drops out; in the target, one stops the run."""
     all_values = 0
     for batch in batches:
         frame = {target.name: target.convert(batch[target.name])}
-        for cells in (cells for cells in columns if not cells.problem):
-            with cells.noting_problems():
-                known, column = len(cells.values), cells.convert(batch[cells.name])
-                more = len(cells.values) - known
-                if len(cells.values) > NARROW and more and all_values + more > MAX_ALL_VALUES:
+        for converter in (converter for converter in columns if not converter.problem):
+            with converter.noting_problems():
+                known, column = len(converter.values), converter.convert(batch[converter.name])
+                more = len(converter.values) - known
+                if len(converter.values) > NARROW and more and all_values + more > MAX_ALL_VALUES:
                     raise ColumnProblem(
-                        f"column {cells.name!r} has too many values, when the columns together "
+                        f"column {converter.name!r} has too many values, when the columns together "
                         f"have {MAX_ALL_VALUES:,}: leave out others like it with --ignore"
                     )
-                frame[cells.name], all_values = column, all_values + more
+                frame[converter.name], all_values = column, all_values + more
         yield frame
 
 

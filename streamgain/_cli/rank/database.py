@@ -15,7 +15,7 @@ import pyarrow.parquet
 
 from streamgain._cli.rank.options import RankOptions
 from streamgain._cli.rank.source import (
-    BATCH_CELLS,
+    BATCH_FIELDS,
     MAX_LINE,
     Batch,
     Source,
@@ -85,7 +85,7 @@ class Database(Source):
             query = self.database.sql(
                 f"SELECT {selected} FROM {self.table}", params=self.parameters
             )
-            for batch in query.to_arrow_reader(min(1 << 18, max(2048, BATCH_CELLS // len(names)))):
+            for batch in query.to_arrow_reader(min(1 << 18, max(2048, BATCH_FIELDS // len(names)))):
                 yield dict(zip(names, batch.columns, strict=True))
 
     def share_done(self) -> float | None:

@@ -1,13 +1,14 @@
 """Columns of dates and times as microseconds."""
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, time
 from itertools import product
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from streamgain._cli.text import UserError
+from streamgain._temporal import EPOCH
 
 OFFSET = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)"
 CLOCK = r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d+)?)?"
@@ -58,7 +59,7 @@ def spellings_of(sample: list[str], wanted: str | None) -> list[Spelling] | None
     if _mostly(ISO, sample):
         zone = UTC if any(re.search(f":.*{OFFSET}$", text) for text in sample) else None
         timed = any(":" in text for text in sample)
-        return [Spelling(datetime(1970, 1, 1, tzinfo=zone) if timed else date.min, None)]
+        return [Spelling(EPOCH.replace(tzinfo=zone) if timed else date.min, None)]
     if _mostly(CLOCK, sample):
         return [Spelling(time(), None)]
     return _fitting(sample, FORMS) if _mostly(LOOKS_LIKE_A_DATE, sample) else None
@@ -72,7 +73,7 @@ def _fitting(sample: list[str], forms: list[str]) -> list[Spelling]:
     meanings = {}
     for form, micros in zip(forms, _parsed(pa.array(sample), forms), strict=True):
         if not micros.null_count and min(moments := micros.to_pylist()) > EARLIEST:
-            example: Any = datetime(1970, 1, 1, tzinfo=UTC if "%z" in form else None)
+            example: Any = EPOCH.replace(tzinfo=UTC if "%z" in form else None)
             if not re.search("%[HI]", form):
                 example = date.min
             elif not re.search("%[dYy]", form):
@@ -113,7 +114,7 @@ def typed_micros(column: Any) -> tuple[Any, Any]:
         example, unit = date.min, pa.timestamp("us")
     else:
         example, unit = (
-            datetime(1970, 1, 1, tzinfo=UTC if kind.tz else None),
+            EPOCH.replace(tzinfo=UTC if kind.tz else None),
             pa.timestamp("us", kind.tz),
         )
     return column.cast(unit, safe=False).cast(pa.int64()).cast(pa.float64(), safe=False), example

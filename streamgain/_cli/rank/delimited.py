@@ -15,7 +15,7 @@ import pyarrow.csv
 from streamgain._cli.rank.layout import find_layout, read_rows
 from streamgain._cli.rank.options import RankOptions
 from streamgain._cli.rank.source import (
-    BATCH_CELLS,
+    BATCH_FIELDS,
     MAX_LINE,
     Batch,
     Source,
@@ -29,7 +29,7 @@ from streamgain._cli.text import UserError, note
 
 
 class Delimited(Source):
-    """After `skip` lines, each row has `width` cells, of which the first are `names`."""
+    """After `skip` lines, each row has `width` fields, of which the first are `names`."""
 
     delimiter, skip, width, is_tidy, done = ",", 0, 0, False, 0.0
 
@@ -76,7 +76,7 @@ class Delimited(Source):
         for part in pa.csv.open_csv(stream, reading, parsing, converting):
             parts.append(part)
             rows += len(part)
-            if rows * self.width >= BATCH_CELLS:
+            if rows * self.width >= BATCH_FIELDS:
                 self.done = file.tell() / size
                 yield pa.concat_batches(parts)
                 parts, rows = [], 0
@@ -107,13 +107,13 @@ class Csv(Delimited):
     def _checked_rows(self) -> Iterator[list[str]]:
         lines = islice(lines_of(self.path, self.options.encoding), self.skip, None)
         width = len(self.names)
-        for cells, first, _ in read_rows(lines, self.layout.dialect, self.skip, strict=True):
-            if len(cells) < width or any(cells[width:]):
-                fault = f"fewer cells than the header's {width}; mend or remove it"
-                if len(cells) > width:
-                    fault = f"more cells than the header's {width}; quote those with a separator"
-                raise UserError(f"line {first} has {fault}: {self.delimiter.join(cells)[:80]!r}")
-            yield cells[:width]
+        for fields, first, _ in read_rows(lines, self.layout.dialect, self.skip, strict=True):
+            if len(fields) < width or any(fields[width:]):
+                fault = f"fewer fields than the header's {width}; mend or remove it"
+                if len(fields) > width:
+                    fault = f"more fields than the header's {width}; quote those with a separator"
+                raise UserError(f"line {first} has {fault}: {self.delimiter.join(fields)[:80]!r}")
+            yield fields[:width]
 
 
 class Arff(Delimited):
@@ -145,14 +145,14 @@ class Arff(Delimited):
             ) from None
         self.nominal = {name for name, values in declared.items() if values}
         try:
-            self._use_copy(self._cells(row, declared) for row in rows)
+            self._use_copy(self._fields(row, declared) for row in rows)
         except ValueError:
             raise UserError(
                 f"line {self.line} is not a value for each of the {len(kinds)} attributes; "
                 "mend it, or if the rows are sparse save them in full"
             ) from None
 
-    def _cells(self, row: dict[str, Any], declared: dict[str, str]) -> list[Any]:
+    def _fields(self, row: dict[str, Any], declared: dict[str, str]) -> list[Any]:
         for name in self.nominal:
             if row.get(name, "") not in declared[name] and "\\" not in declared[name]:
                 raise UserError(

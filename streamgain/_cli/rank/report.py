@@ -7,7 +7,7 @@ from typing import Any
 
 from streamgain import FeatureRanker, FeatureScore
 from streamgain._cli.chart import BLUE, GREY, chart
-from streamgain._cli.rank.cells import Cells
+from streamgain._cli.rank.convert import Converter
 from streamgain._cli.rank.options import Scoring
 from streamgain._cli.rank.target import Bins
 from streamgain._cli.text import note, printable
@@ -22,13 +22,15 @@ IF_INDEPENDENT = "if independent"
 
 
 def summarise(
-    ranker: FeatureRanker, target: Cells, columns: list[Cells], scoring: Scoring
+    ranker: FeatureRanker, target: Converter, columns: list[Converter], scoring: Scoring
 ) -> dict[str, Any]:
     features = _scored(ranker, {c.name: c for c in columns if not c.problem}, scoring)
-    for cells in columns:
-        if cells.problem:
-            unscored = FeatureScore(cells.name, None, None, None, None, None, None, [])
-            features.append(unscored._asdict() | {"beats_chance": None, "problem": cells.problem})
+    for converter in columns:
+        if converter.problem:
+            unscored = FeatureScore(converter.name, None, None, None, None, None, None, [])
+            features.append(
+                unscored._asdict() | {"beats_chance": None, "problem": converter.problem}
+            )
     shown = features[: scoring.top]
     for feature in features[len(shown) :]:
         if "problem" in feature:
@@ -48,7 +50,7 @@ def summarise(
     }
 
 
-def _scored(ranker: FeatureRanker, columns: dict[str, Cells], scoring: Scoring) -> list[Any]:
+def _scored(ranker: FeatureRanker, columns: dict[str, Converter], scoring: Scoring) -> list[Any]:
     needed = ranker.evidence_needed(scoring.delta)
 
     def passing(scores: list[FeatureScore]) -> set[str]:
@@ -101,12 +103,12 @@ def print_table(report: dict[str, Any]) -> None:
     block = "#" if console.options.ascii_only else "█"
     for feature, length in zip(features, _lengths(report), strict=True):
         verdict = feature["beats_chance"]
-        cells: list[Any] = ["-" if verdict is None else f"{feature[s]:z.4f}" for s in headings]
+        scores: list[Any] = ["-" if verdict is None else f"{feature[s]:z.4f}" for s in headings]
         bar = block * round(BAR_WIDTH * length / longest)
-        cells.insert(list(headings).index(by) + 1, Text(bar, "blue" if verdict is True else "dim"))
+        scores.insert(list(headings).index(by) + 1, Text(bar, "blue" if verdict is True else "dim"))
         verdict = {True: "yes", False: "no", None: "not scored"}.get(verdict, verdict)
         table.add_row(
-            Text(printable(feature["feature"], 60)), *cells, _cuts(feature["thresholds"]), verdict
+            Text(printable(feature["feature"], 60)), *scores, _cuts(feature["thresholds"]), verdict
         )
     print(f"{report['rows']:,} rows read, {report['skipped']:,} skipped for a missing label")
     target, classes = printable(report["target"]), _classes(report["labels"])

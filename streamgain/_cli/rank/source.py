@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from streamgain._cli.rank.options import RankOptions
-from streamgain._cli.text import UserError
+from streamgain._cli.text import GZIP_START, UserError
 
-BATCH_CELLS = 3_000_000
+BATCH_FIELDS = 3_000_000
 MAX_COLUMNS = 50_000
 MAX_LINE = 4_000_000  # characters
 
@@ -54,7 +54,7 @@ def tail_of(path: Path) -> bytes:
 
 
 def is_gzipped(path: Path) -> bool:
-    return starts_with(path, b"\x1f\x8b")
+    return starts_with(path, GZIP_START)
 
 
 def lines_of(path: Path, encoding: str | None) -> Iterator[str]:

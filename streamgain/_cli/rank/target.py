@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from streamgain._cli.rank.cells import MISSING_NUMBERS, Cells, ColumnProblem
+from streamgain._cli.rank.convert import MISSING_NUMBERS, ColumnProblem, Converter
 from streamgain._cli.rank.options import RankOptions
 from streamgain._cli.rank.source import Source, StartAgain
 from streamgain._cli.text import UserError, note
@@ -26,7 +26,7 @@ class Unsurveyed(StartAgain):
     """The target has so many values that it may be a quantity."""
 
 
-class Classes(Cells):
+class Classes(Converter):
     def __init__(self, name: str, options: RankOptions, as_typed: bool, surveyed: bool) -> None:
         super().__init__(name, options, nominal=True)
         self.as_typed, self.surveyed = as_typed, surveyed or as_typed
@@ -71,7 +71,7 @@ class Classes(Cells):
             note(f"took {written} for a missing label; {way_out}")
 
 
-class Bins(Cells):
+class Bins(Converter):
     def __init__(self, source: Source, name: str, edges: Any, example: Any) -> None:
         super().__init__(name, source.options, nominal=False, is_text=source.is_typed)
         self.edges, self.example = edges, example
@@ -87,11 +87,11 @@ class Bins(Cells):
 
 def survey(source: Source, name: str) -> tuple[Any, Any] | None:
     """Read the target alone. Unless it holds classes, return its bins' edges and its `example`."""
-    cells = Cells(name, source.options, nominal=False, is_text=source.is_typed)
+    converter = Converter(name, source.options, nominal=False, is_text=source.is_typed)
     distinct, sample, rows, stride = np.zeros(0), np.zeros(0), 0, 1
     for batch in source.batches([name], set()):
         try:
-            column = cells.convert(batch[name])
+            column = converter.convert(batch[name])
         except ColumnProblem:  # large classes may have any names
             if len(batch[name]) >= CLASS_ROWS * len(batch[name].unique()):
                 return None
@@ -107,4 +107,4 @@ def survey(source: Source, name: str) -> tuple[Any, Any] | None:
         if len(sample) > MOST_SAMPLED:
             sample, stride = np.sort(sample)[::2], 2 * stride
     is_quantity = len(distinct) > MAX_CLASSES or needs_bins(distinct, rows)
-    return (bin_edges(sample), cells.example) if is_quantity else None
+    return (bin_edges(sample), converter.example) if is_quantity else None

@@ -5,14 +5,13 @@ import select
 import sys
 from pathlib import Path
 
-from streamgain._cli.text import UserError, note
+from streamgain._cli.text import DAMAGE, UserError, note
 from streamgain._cli.watch.lines import READ_BYTES
 from streamgain._cli.watch.rotation import (
-    DAMAGE,
     FINGERPRINT_BYTES,
     Bookmark,
-    Mark,
     Plan,
+    Spot,
     ends_at,
     fingerprint,
     identity,
@@ -64,7 +63,7 @@ class Log:
         self.offset = self.stretch.offset
         # Kept as they go by, since the file may be truncated at any moment.
         self.head, self.tail = ends_at(self.stretch.file, self.offset)
-        self._mark()
+        self._note_spot()
 
     def read(self) -> bytes | None:
         """Some bytes; none at the end of a rotated file; None at the end, whose line may go on."""
@@ -85,7 +84,7 @@ class Log:
         line_end = data.rfind(b"\n") + 1
         self._pass(data[:line_end])
         if line_end or (not data and self.stretches):
-            self._mark()
+            self._note_spot()
         self._pass(data[line_end:])
         self.must_move_on = not data and bool(self.stretches)
         self.has_ended = not data and not self.stretches
@@ -96,13 +95,13 @@ class Log:
         self.head += data[: FINGERPRINT_BYTES - len(self.head)]
         self.tail = (self.tail + data[-FINGERPRINT_BYTES:])[-FINGERPRINT_BYTES:]
 
-    def _mark(self) -> None:
+    def _note_spot(self) -> None:
         status, digest = self.stretch.status, fingerprint(self.head, self.tail)
-        mark = Mark(status.st_ino, self.offset, digest, status.st_mtime_ns)
+        spot = Spot(status.st_ino, self.offset, digest, status.st_mtime_ns)
         if self.stretch.is_previous:
-            self.previous = mark
+            self.previous = spot
         else:
-            self.latest = mark
+            self.latest = spot
 
     def bookmark(self) -> Bookmark:
         assert self.latest

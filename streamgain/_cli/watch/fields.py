@@ -10,10 +10,8 @@ from typing import Any
 
 import msgspec
 
-from streamgain._cli.text import UserError
+from streamgain._cli.text import DELIMITERS, UserError
 from streamgain._cli.watch.lines import Faults
-
-DELIMITERS = ",\t;|"
 
 # The numbers of the lines that are not passed over, and a list of values for each field.
 Found = tuple[list[int], list[list[Any]]]
@@ -104,20 +102,20 @@ class Structured:
     def _take_header(self, text: str) -> bool:
         wanted = [name.casefold() for name in self.names]
         for delimiter in sorted(DELIMITERS, key=text.count, reverse=True):
-            cells = [cell.casefold() for cell in _cells(text, delimiter)]
-            if set(wanted) <= set(cells):
-                self.header, self.delimiter, self.width = text, delimiter, len(cells)
-                self.places = list(map(cells.index, wanted))
+            fields = [field.casefold() for field in _fields(text, delimiter)]
+            if set(wanted) <= set(fields):
+                self.header, self.delimiter, self.width = text, delimiter, len(fields)
+                self.places = list(map(fields.index, wanted))
                 return True
         return False
 
     def _rows(self, texts: list[str], numbers: list[int]) -> Found:
-        rows = [_cells(text, self.delimiter) for text in texts]
+        rows = [_fields(text, self.delimiter) for text in texts]
         # Empty rows and repeats of the header are passed over.
         kept = [any(row) and text != self.header for row, text in zip(rows, texts, strict=True)]
         numbers, rows = self._only(kept, numbers, rows, None)
         kept = [len(row) >= self.width and not any(row[self.width :]) for row in rows]
-        numbers, rows = self._only(kept, numbers, rows, f"does not have {self.width} cells")
+        numbers, rows = self._only(kept, numbers, rows, f"does not have {self.width} fields")
         return numbers, [[row[place] or None for row in rows] for place in self.places]
 
     def _only(
@@ -158,12 +156,12 @@ def _values(objects: list[Any], name: str) -> list[Any]:
     return [inner if value is None else value for value, inner in zip(values, nested, strict=True)]
 
 
-def _cells(text: str, delimiter: str) -> list[str]:
+def _fields(text: str, delimiter: str) -> list[str]:
     if '"' not in text:
-        cells = text.split(delimiter)
-        return [cell.strip() for cell in cells] if " " in text else cells
+        fields = text.split(delimiter)
+        return [field.strip() for field in fields] if " " in text else fields
     csv.field_size_limit(len(text) + 1)
     return [
-        cell.strip()
-        for cell in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+        field.strip()
+        for field in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
     ]

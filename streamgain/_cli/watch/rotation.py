@@ -4,20 +4,18 @@ import gzip
 import hashlib
 import os
 import re
-import zlib
 from io import BufferedIOBase
 from pathlib import Path
 from stat import S_ISREG
 from typing import Any, NamedTuple
 
-from streamgain._cli.text import note
+from streamgain._cli.text import DAMAGE, GZIP_START, note
 
 FINGERPRINT_BYTES = 4096
-DAMAGE = (OSError, EOFError, zlib.error)
 COMPARED_BYTES = 1 << 20  # at a time
 
 
-class Mark(NamedTuple):
+class Spot(NamedTuple):
     """A place in a file. Logs of labels often start alike, so content alone is not enough."""
 
     inode: int
@@ -27,8 +25,8 @@ class Mark(NamedTuple):
 
 
 class Bookmark(NamedTuple):
-    latest: Mark
-    previous: Mark | None  # the end of the file before, to which a slow writer may still add
+    latest: Spot
+    previous: Spot | None  # the end of the file before, to which a slow writer may still add
     older: list[list[int]]  # the `identity` of each sibling that has nothing new
 
 
@@ -62,7 +60,7 @@ def identity(status: os.stat_result) -> list[int]:
 
 def opened(path: Path) -> Stretch:
     raw = path.open("rb")
-    is_zipped = raw.peek(2).startswith(b"\x1f\x8b")
+    is_zipped = raw.peek(2).startswith(GZIP_START)
     return Stretch(
         path, raw, gzip.GzipFile(fileobj=raw) if is_zipped else raw, os.fstat(raw.fileno())
     )
@@ -91,7 +89,7 @@ class Plan:
         self.older = [identity(status) for _, status in siblings if status.st_ino not in reading]
 
     def _since(
-        self, latest: Mark, previous: Mark | None, current: list[Stretch], fresh: list[Stretch]
+        self, latest: Spot, previous: Spot | None, current: list[Stretch], fresh: list[Stretch]
     ) -> list[Stretch]:
         late = [s for s in fresh if previous and _is_file_of(s, previous)]
         if previous and not (late or self.keeps_previous):  # it may have been zipped since
@@ -114,32 +112,32 @@ class Plan:
         return stretches + later + [s for s in current if s.status.st_ino not in taken]
 
 
-def _left_off(mark: Mark, current: list[Stretch], fresh: list[Stretch]) -> Stretch | None:
+def _left_off(spot: Spot, current: list[Stretch], fresh: list[Stretch]) -> Stretch | None:
     for stretch in fresh:
-        if _is_file_of(stretch, mark):  # renamed
+        if _is_file_of(stretch, spot):  # renamed
             return stretch
-    copy = next((stretch for stretch in fresh if _has(stretch, mark)), None)
+    copy = next((stretch for stretch in fresh if _has(stretch, spot)), None)
     for stretch in current:
         # A log that was copied and truncated may have come to look the same. Its copy tells.
-        is_untouched = mark.modified in (0, stretch.status.st_mtime_ns)
-        is_same = stretch.status.st_ino == mark.inode and _has(stretch, mark)
+        is_untouched = spot.modified in (0, stretch.status.st_mtime_ns)
+        is_same = stretch.status.st_ino == spot.inode and _has(stretch, spot)
         if is_same and (copy is None or is_untouched or _goes_on_from(stretch, copy)):
             return stretch
     return copy
 
 
-def _is_file_of(stretch: Stretch, mark: Mark) -> bool:
+def _is_file_of(stretch: Stretch, spot: Spot) -> bool:
     """A zipped copy may have been given the inode of its original."""
     return (
-        stretch.status.st_ino == mark.inode and stretch.file is stretch.raw and _has(stretch, mark)
+        stretch.status.st_ino == spot.inode and stretch.file is stretch.raw and _has(stretch, spot)
     )
 
 
-def _has(stretch: Stretch, mark: Mark) -> bool:
-    if mark.sha256 is None:
-        return stretch.status.st_ino == mark.inode
+def _has(stretch: Stretch, spot: Spot) -> bool:
+    if spot.sha256 is None:
+        return stretch.status.st_ino == spot.inode
     try:
-        return fingerprint(*ends_at(stretch.file, mark.offset)) == mark.sha256
+        return fingerprint(*ends_at(stretch.file, spot.offset)) == spot.sha256
     except DAMAGE:
         return False
 

@@ -14,7 +14,7 @@ from streamgain import LabelMonitor, RunningEntropy
 from streamgain._cli.text import UserError
 from streamgain._cli.watch.events import Event
 from streamgain._cli.watch.format_1 import upgrade_watch
-from streamgain._cli.watch.rotation import Bookmark, Mark
+from streamgain._cli.watch.rotation import Bookmark, Spot
 from streamgain._cli.watch.settings import Settings
 from streamgain._cli.watch.watcher import Segment, Watcher
 from streamgain._scalars import checked_count, checked_number
@@ -132,12 +132,12 @@ def _loaded(state: Any, segments: Iterable[Any] | None) -> tuple[Watcher, Place]
     place.unfinished.encode("latin-1")
     if place.bookmark is not None:
         latest, previous, older = place.bookmark
-        place.bookmark = Bookmark(_mark(latest), previous and _mark(previous), list(older))
+        place.bookmark = Bookmark(_spot(latest), previous and _spot(previous), list(older))
     return watcher, place
 
 
-def _mark(saved: Any) -> Mark:
-    mark = Mark(*saved)
+def _spot(saved: Any) -> Spot:
+    mark = Spot(*saved)
     return mark._replace(offset=checked_count("offset", mark.offset), modified=int(mark.modified))
 
 

@@ -2,19 +2,20 @@
 
 import sys
 from collections import Counter
-from datetime import UTC, datetime
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 
 from streamgain._columns.column import Array, ArrayColumn, Column, with_nulls
+from streamgain._temporal import EPOCH, ZONED_EPOCH
 
 
 def read_series(name: str, source: Any, few_rows: int) -> Column | list[Any]:
     source = nw.to_native(source, pass_through=True)
-    if len(getattr(source, "shape", ())) > 1 or not hasattr(source, "__len__"):
-        raise TypeError(f"{name} must be one column, got a {type(source).__name__}")
+    has_values = any(hasattr(type(source), way) for way in ("tolist", "to_list", "to_pylist"))
+    if len(getattr(source, "shape", ())) > 1 or not has_values:
+        raise TypeError(f"{name} must be one column in memory, got a {type(source).__name__}")
     if len(source) > few_rows and hasattr(getattr(source, "dtype", None), "pyarrow_dtype"):
         source = sys.modules["pyarrow"].array(source)
     if hasattr(type(source), "to_pylist"):
@@ -41,6 +42,10 @@ def _plain_arrow(source: Any) -> Any:
 
     column = source if isinstance(source, pa.ChunkedArray) else pa.chunked_array([source])
     if pa.types.is_run_end_encoded(column.type):
+        if not (
+            pa.types.is_primitive(column.type.value_type) or column.type.value_type == "string"
+        ):
+            return None
         column = pyarrow.compute.run_end_decode(column)
     encoded = pa.types.is_dictionary(column.type)
     kind = column.type.value_type if encoded else column.type
@@ -111,13 +116,17 @@ class SeriesColumn(Column):
             series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return ArrayColumn(series.to_numpy()).micros()
 
+    def instants(self) -> Array | None:
+        if self.values.dtype != nw.Datetime or self.values.null_count():
+            return None
+        return np.asarray(self.values.dt.timestamp("us").to_numpy(), np.int64)
+
     def datetimes(self) -> list[Any]:
-        dtype = self.values.dtype
-        if dtype != nw.Datetime or self.values.null_count():
+        micros = self.instants()
+        if micros is None:
             return self.to_list()
-        epoch = datetime(1970, 1, 1, tzinfo=UTC if dtype.time_zone else None)
-        elapsed = self.values.dt.timestamp("us").to_numpy().astype("m8[us]")
-        return [epoch + span for span in elapsed.tolist()]
+        epoch = ZONED_EPOCH if self.values.dtype.time_zone else EPOCH
+        return [epoch + span for span in micros.astype("m8[us]").tolist()]
 
 
 class PandasColumn(SeriesColumn):

@@ -29,7 +29,7 @@ NO_NOTES = array("d")
 RARITY = 4.0  # a rare label is at least this many times rarer than the typical one
 
 
-class Edge:
+class Comparison:
     """Compares the labels after one mark at a time with those before it, or with the anchor."""
 
     def __init__(self, timeline: Timeline, min_shift: float) -> None:
@@ -249,25 +249,25 @@ class Edge:
         """The term for a change in one part's share of a whole."""
         # The mixture costs an e-value at least a nat against the best fit.
         if _gain(part[0], part[1], whole[0], whole[1]) * self.scale - 1 + log(prior) > floor:
-            cells = [part, (whole[0] - part[0], whole[1] - part[1])]
-            terms.append(log(prior) + self._log_e_value(cells))
+            classes = [part, (whole[0] - part[0], whole[1] - part[1])]
+            terms.append(log(prior) + self._log_e_value(classes))
 
     def _all_classes(self) -> list[tuple[float, float]]:
         """Those with no label after the mark count alike, so they come as one."""
-        cells = []
+        classes = []
         unseen = 0.0
         for slot in range(OTHER, self.timeline.width):
             count, new = self._counts(slot)
             if new:
-                cells.append((count, new))
+                classes.append((count, new))
             else:
                 unseen += count
-        return [*cells, (unseen, 0.0)]
+        return [*classes, (unseen, 0.0)]
 
-    def _log_e_value(self, cells: list[tuple[float, float]]) -> float:
+    def _log_e_value(self, classes: list[tuple[float, float]]) -> float:
         """Dirichlet-multinomial over hypergeometric chance of the counts after the mark."""
         size = after = shared = 0.0
-        for count, new in cells:
+        for count, new in classes:
             size += count * self.scale
             after += new * self.scale
             if new:
@@ -276,7 +276,7 @@ class Edge:
         logs = []
         for prior in CONCENTRATIONS:
             result = shared + lgamma(prior) - lgamma(prior + after)
-            for count, new in cells:
+            for count, new in classes:
                 if new:
                     centre = prior * count * self.scale / size
                     result += lgamma(centre + new * self.scale) - lgamma(centre)

@@ -9,7 +9,7 @@ cdef double NOTHING, ALL_CLASSES, ONE_CLASS, TWO_CLASSES, RARE_CLASSES, RARITY
 cdef Py_ssize_t INVERSE, IS_RARE
 
 @cython.final
-cdef class Edge:
+cdef class Comparison:
     cdef Timeline timeline
     cdef double[::1] notes
     cdef double min_shift, size, after, chi_square, peak, rare, rare_after
@@ -48,7 +48,7 @@ cdef class Edge:
     @cython.locals(count=double, new=double, unseen=double)
     cdef list _all_classes(self)
     @cython.locals(count=double, new=double, size=double, after=double, shared=double, prior=double)
-    cdef double _log_e_value(self, list cells) except? -1
+    cdef double _log_e_value(self, list classes) except? -1
     @cython.locals(count=double, new=double, shift=double, gain=double, noise=double)
     cdef bint _is_large(self) except -1
 

@@ -30,7 +30,7 @@ class ColumnProblem(UserError):
     """What keeps one column from being scored."""
 
 
-class Cells:
+class Converter:
     """Converts one column batch by batch. Its first values decide what kind it is."""
 
     def __init__(
@@ -108,7 +108,7 @@ class Cells:
         """Check that a column taken for categories did not turn out to be something else."""
         odd = self.values.filter(pc.match_substring_regex(self.values, r"\n"))
         if len(odd):
-            note(f"{self.name!r} has multi-line cells, such as {odd[0].as_py()[:60]!r}")
+            note(f"{self.name!r} has multi-line fields, such as {odd[0].as_py()[:60]!r}")
         if self.numeric is False and not (self.nominal or self.is_text):
             numbers, texts = self._split_sample()
             text = next(iter(texts))
