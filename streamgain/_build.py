@@ -1,4 +1,4 @@
-"""The build step: compile every module that has a .pxd, or none. Only setuptools imports this."""
+"""The build steps: compile each module that has a .pxd, or none. Only setuptools imports this."""
 
 import os
 from pathlib import Path
@@ -7,6 +7,7 @@ from Cython.Build import cythonize
 from Cython.Compiler.Options import get_directive_defaults
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
+from setuptools.command.sdist import sdist
 from setuptools.errors import BaseError, CCompilerError
 
 # Cython's support code, compiled once for all the modules.
@@ -43,6 +44,8 @@ class AllOrNone(build_ext):
         super().finalize_options()
 
     def run(self) -> None:
+        if self.inplace and self._is_up_to_date():
+            return
         for module in self.extensions:
             # As a decorator, `no_gc` is for .pyx files only.
             get_directive_defaults()["no_gc"] = module.name.partition(".")[2] in ACYCLIC
@@ -61,6 +64,25 @@ class AllOrNone(build_ext):
             self.warn(f"streamgain will run uncompiled, many times slower: {error}")
             self.extensions = []
             _remove_compiled(Path(self.build_lib))
+
+    def _is_up_to_date(self) -> bool:
+        """pip builds in a new folder each time, so setuptools cannot tell."""
+        builds = [Path(self.get_ext_fullpath(module.name)) for module in self.extensions]
+        sources = [Path(path) for module in self.extensions for path in module.sources]
+        sources += [path.with_suffix(".pxd") for path in sources] + [Path(__file__)]
+        newest = max(path.stat().st_mtime for path in sources)
+        return all(path.exists() and path.stat().st_mtime >= newest for path in builds)
+
+
+class WithTests(sdist):
+    """A source archive from which the tests run. They run the manual's examples too."""
+
+    def make_distribution(self) -> None:
+        files = [path for folder in ("docs", "tests") for path in Path(folder).rglob("*")]
+        self.filelist.extend([str(p) for p in files if p.is_file() and p.suffix != ".pyc"])
+        self.filelist.sort()
+        self.filelist.remove_duplicates()
+        super().make_distribution()
 
 
 def _remove_compiled(folder: Path) -> None:

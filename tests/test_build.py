@@ -36,3 +36,11 @@ def test_a_compiler_that_fails_on_one_module_leaves_none(tmp_path, fails_on, bui
     command = [sys.executable, "-c", "import setuptools; setuptools.setup()", "build_ext", "-i"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | tools, check=True, capture_output=True)
     assert len(list(package.glob("*.so"))) == len(list(tmp_path.glob("build/**/*.so"))) == built
+    if built:  # with nothing changed, a compiler that would fail is not called
+        failing = os.environ | tools | {"FAILS_ON": ".c"}
+        shutil.rmtree(tmp_path / "build")
+        subprocess.run(command, cwd=tmp_path, env=failing, check=True, capture_output=True)
+        assert len(list(package.glob("*.so"))) == built
+        (package / "first.pxd").write_text("# changed")
+        subprocess.run(command, cwd=tmp_path, env=failing, check=True, capture_output=True)
+        assert not list(package.glob("*.so"))
