@@ -199,3 +199,13 @@ def test_a_ranker_of_format_1_starts_to_allow_for_order():
 def test_independent_is_a_truth_value():
     with pytest.raises(TypeError, match="independent must be True or False"):
         sg.FeatureRanker(independent="yes")
+
+
+@pytest.mark.skipif(not sg.COMPILED, reason="too slow uncompiled")
+def test_fewer_rows_are_followed_only_while_the_labels_look_independent():
+    labels, samples = np.random.default_rng(0).integers(2, size=500_000), []
+    for y in (labels, labels[:250_000].repeat(2)):
+        ranker = sg.FeatureRanker()
+        ranker.update_many({"x": labels}, y)
+        samples.append(ranker.to_dict()["order"]["sample"])
+    assert samples[0] < 0.01 < samples[1]

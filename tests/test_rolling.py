@@ -136,3 +136,8 @@ def test_rows_that_come_too_late_are_reported():
 def test_tuples_with_a_missing_part_are_one_key():
     keys = [(1, float("nan")), (1, float("nan")), (1, None)]
     assert sg.rolling_entropy("aba", by=keys).tolist() == sg.rolling_entropy("aba").tolist()
+
+
+def test_a_time_column_counts_to_the_microsecond():
+    t = np.datetime64("2026-01-01T00:00:00.000001") + np.arange(300) * 4_999_999
+    assert sg.rolling_entropy([0, 1] * 150, t=t, window=SPAN)[1:].tolist() == [1] * 299

@@ -18,6 +18,7 @@ from river import checks, datasets, ensemble, preprocessing, tree
 from river.datasets import synth
 
 import streamgain as sg
+from streamgain._tree.node import nodes_under
 from streamgain.river import EvidenceTreeClassifier, SelectByGain
 
 compiled_only = pytest.mark.skipif(not sg.COMPILED, reason="too slow uncompiled")
@@ -370,3 +371,54 @@ def test_names_stay_text_in_the_picture():
         drawn = picture.pipe("svg", encoding="utf-8")
         assert "&lt;b&gt;\\N&lt;/b&gt;" in drawn
         assert drawn.count('class="node"') == 3
+
+
+@compiled_only
+def test_a_rival_is_judged_on_the_weighted_rows_and_dropped_if_it_loses():
+    """More rows in a band that is flagged for its heavy class mean more errors, but no change."""
+    model, rng = EvidenceTreeClassifier(), random.Random(0)
+
+    def feed(count, share_in_band):
+        for _ in range(count):
+            band = rng.random() < share_in_band
+            y = rng.random() < (0.1 if band else 0.001)
+            model.learn_one({"band": band}, y, w=80 if y else 1)
+
+    feed(20_000, 0.1)
+    root = model._root
+    feed(500, 0.3)
+    assert root.rival is not None
+    feed(4000, 0.3)
+    assert (model._root, root.rival) == (root, None)
+
+
+def test_a_leaf_starts_from_the_rows_that_the_split_saw():
+    source = trained([({"k": "ab"[i % 2]}, i % 2) for i in range(120)]).draw().source
+    assert source.count("samples: 60") == 2
+
+
+@compiled_only
+def test_a_branch_that_is_out_of_season_is_kept():
+    def season(name, count):
+        return [({"season": name, "v": i % 10}, (name, i % 10 > 4)) for i in range(count)]
+
+    winter, summer = season("winter", 1000), season("summer", 1000)
+    model = trained([row for pair in zip(winter, summer, strict=True) for row in pair])
+    before = model.debug_one(winter[0][0]).splitlines()[:2]
+    hits(model, season("summer", 25_000))
+    assert model.debug_one(winter[0][0]).splitlines()[:2] == before
+
+
+@compiled_only
+def test_a_lower_max_size_cuts_nodes_and_leaves_the_rankers_to_the_worst_leaves():
+    model = trained(synth.RandomRBF(1, 1, 4, 5).take(20_000))
+    nodes = model.n_nodes
+    model.mutate({"max_size": 2})
+    leaves = [node for node in nodes_under(model._root, False) if not node.split]
+    ready = sorted((leaf for leaf in leaves if leaf.patience <= 0), key=lambda leaf: leaf.loss)
+    ranking = [leaf.ranker is not None for leaf in ready]
+    assert model.n_nodes == nodes
+    assert all(ranking[-5:])
+    assert not all(ranking)
+    model.mutate({"max_size": 0.2})
+    assert 1 < model.n_nodes < nodes / 2
