@@ -112,7 +112,7 @@ def test_edited_waiting_rows(setting):
 def test_edited_order_and_dates(settings):
     rows = np.arange(300)
     frame = {
-        "day": np.datetime64("2026-01-01") + rows // 60,
+        "day": np.datetime64("2026-01-01") + (rows // 60).astype("m8[D]"),
         "state": np.where(rows // 25 % 3, rows // 40 % 2 == 0, None),
     }
     ranker = sg.FeatureRanker(**settings)

@@ -139,5 +139,7 @@ def test_tuples_with_a_missing_part_are_one_key():
 
 
 def test_a_time_column_counts_to_the_microsecond():
-    t = np.datetime64("2026-01-01T00:00:00.000001") + np.arange(300) * 4_999_999
+    t = np.datetime64("2026-01-01T00:00:00.000001") + np.arange(300) * np.timedelta64(
+        4_999_999, "us"
+    )
     assert sg.rolling_entropy([0, 1] * 150, t=t, window=SPAN)[1:].tolist() == [1] * 299

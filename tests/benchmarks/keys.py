@@ -96,7 +96,7 @@ def backfill():
             "key": rng.integers(KEYS, size=ROWS),
             "x": rng.integers(LABELS, size=ROWS),
             "t": np.datetime64("2026-01-01", "us")
-            + np.sort(rng.integers(86_400 * 10**6, size=ROWS)),
+            + np.sort(rng.integers(86_400 * 10**6, size=ROWS)).astype("m8[us]"),
         }
     )
     # Over a day a key's hour holds 10 rows. The same rows in a tenth of the time fill it with 100.
