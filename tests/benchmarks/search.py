@@ -3,6 +3,7 @@
 Each job reads its value too: after every row or batch if that is O(1), and else every 2,000 rows.
 """
 
+import gc
 from datetime import timedelta
 from functools import partial
 
@@ -98,6 +99,8 @@ def cost(job, case):
 
 def run():
     flagged = 0
+    gc.collect()
+    gc.freeze()  # or a full collection of what earlier sections left would pass for a cliff
     for job, (*_, lacks) in JOBS.items():
         usual = cost(job, USUAL)
         for axis, steps in (LADDERS | CHOICES).items():
@@ -112,4 +115,5 @@ def run():
                 ]
                 print(f"{job} ({usual:,.0f}), {axis:<11}", "  ".join(shown), flush=True)
                 flagged += sum(steep)
+    gc.unfreeze()
     report("steps that make a row over 3 times dearer", flagged, at_most=0)
