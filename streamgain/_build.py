@@ -1,6 +1,7 @@
 """The build steps: compile each module that has a .pxd, or none. Only setuptools imports this."""
 
 import os
+import time
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -44,8 +45,9 @@ class AllOrNone(build_ext):
         super().finalize_options()
 
     def run(self) -> None:
-        if self.inplace and self._is_up_to_date():
+        if self.inplace and not self.force and self._is_up_to_date():
             return
+        started = time.time()
         for module in self.extensions:
             # As a decorator, `no_gc` is for .pyx files only.
             get_directive_defaults()["no_gc"] = module.name.partition(".")[2] in ACYCLIC
@@ -64,14 +66,18 @@ class AllOrNone(build_ext):
             self.warn(f"streamgain will run uncompiled, many times slower: {error}")
             self.extensions = []
             _remove_compiled(Path(self.build_lib))
+        for path in _compiled(Path("streamgain")) if self.inplace else ():
+            os.utime(path, (started, started))  # so that an edit made meanwhile is newer
 
     def _is_up_to_date(self) -> bool:
         """pip builds in a new folder each time, so setuptools cannot tell."""
-        builds = [Path(self.get_ext_fullpath(module.name)) for module in self.extensions]
+        builds = {Path(self.get_ext_fullpath(module.name)).resolve() for module in self.extensions}
+        if builds != {path.resolve() for path in _compiled(Path("streamgain"))}:
+            return False
         sources = [Path(path) for module in self.extensions for path in module.sources]
         sources += [path.with_suffix(".pxd") for path in sources] + [Path(__file__)]
         newest = max(path.stat().st_mtime for path in sources)
-        return all(path.exists() and path.stat().st_mtime >= newest for path in builds)
+        return all(path.stat().st_mtime >= newest for path in builds)
 
 
 class WithTests(sdist):
@@ -85,6 +91,10 @@ class WithTests(sdist):
         super().make_distribution()
 
 
+def _compiled(folder: Path) -> list[Path]:
+    return [*folder.rglob("*.so"), *folder.rglob("*.pyd")]
+
+
 def _remove_compiled(folder: Path) -> None:
-    for path in [*folder.rglob("*.so"), *folder.rglob("*.pyd")]:
+    for path in _compiled(folder):
         path.unlink()

@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-from collections.abc import Iterable
 from typing import Any, TypeVar
 
 try:
@@ -11,6 +10,7 @@ try:
 except ImportError as error:
     raise ImportError('streamgain.dask needs the extra: pip install "streamgain[dask]"') from error
 
+from streamgain._columns.batch import is_column
 from streamgain._trackers.tracker import Tracker
 
 __all__ = ["accumulate"]
@@ -49,7 +49,7 @@ def accumulate(
     keywords = {name: c for name, c in (("w", w), ("t", t)) if hasattr(c, "to_delayed")}
     constants = {name: c for name, c in (("w", w), ("t", t)) if name not in keywords}
     fill = _Filler(empty_tracker, list(keywords), constants)
-    if any(isinstance(constant, Iterable) for constant in constants.values()):
+    if any(map(is_column, constants.values())):
         raise TypeError("w and t must each be a Dask column or one value")
     columns = (*columns, *keywords.values())
     parts = _per_partition(fill, list(columns))

@@ -22,7 +22,8 @@ def pytest_sessionstart():
     for declarations in package.rglob("*.pxd") if "site-packages" not in package.parts else ():
         source = declarations.with_suffix(".py")
         builds = source.parent.glob(f"{source.stem}.*.so")
-        if any(source.stat().st_mtime > built.stat().st_mtime for built in builds):
+        edited = max(source.stat().st_mtime, declarations.stat().st_mtime)
+        if any(edited > built.stat().st_mtime for built in builds):
             pytest.exit(f'{source} is newer than its build: run pip install -e ".[dev]"')
     # The processes that tests start must import the same copy, compiled or not.
     os.environ["PYTHONPATH"] = str(package.parent)

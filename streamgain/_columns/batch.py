@@ -31,6 +31,8 @@ def read_batch(
         columns[name] = source if isinstance(source, Frame) else read_column(name, source)
     if is_column(w):
         columns["w"] = read_column("w", w)
+    elif w is not None:
+        checked_weight_column(w, 0)  # even if no row comes
     if is_column(t):
         columns["t"] = read_column("t", t)
     lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}

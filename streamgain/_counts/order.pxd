@@ -7,7 +7,7 @@ from streamgain._counts.feature cimport Feature
 from streamgain._counts.series cimport Series
 from streamgain._counts.spectrum cimport Spectrum, share_of
 
-cdef Py_ssize_t COLUMNS, SLOW_SCALES, REVIEW
+cdef Py_ssize_t COLUMNS, SLOW_SCALES, REVIEW, QUIET_REVIEW
 cdef double SLOW_SHARE, LEAST_SAMPLE, QUIET_ROWS, QUIET_SAMPLE, GOLDEN_RATIO
 
 @cython.final
@@ -19,6 +19,7 @@ cdef class Order:
 
     cdef bint add(self, Label label) except -1
     cdef int _begin_block(self) except -1
+    cdef bint _is_dependent(self) except -1
     cdef void _choose_block(self) noexcept
     @cython.locals(most=double, share=double, scale=Py_ssize_t)
     cdef double _slow_share(self) except -1

@@ -24,7 +24,7 @@ SLOW_SHARE, SLOW_SCALES = 0.01, 5
 LEAST_SAMPLE = 0.0625
 # While the labels look independent no allowance is made, so the sample shrinks as the rows grow.
 QUIET_ROWS, QUIET_SAMPLE = 4096.0, 0.002
-REVIEW = 64  # blocks between two looks at that
+REVIEW, QUIET_REVIEW = 64, 256  # blocks between two choices of the sample
 GOLDEN_RATIO = 0.6180339887498949  # its multiples fall in step with no cycle
 
 
@@ -51,13 +51,17 @@ class Order:
         return self.following
 
     def _begin_block(self) -> None:
-        review = REVIEW if self.sample >= LEAST_SAMPLE else 4 * REVIEW
+        review = REVIEW if self.sample >= LEAST_SAMPLE else QUIET_REVIEW
         if self.spectrum.blocks % review == 0 and self.runs > 1:
             least = min(max(QUIET_ROWS / self.rows, QUIET_SAMPLE), LEAST_SAMPLE)
-            for column in range(self.spectrum.width if least < LEAST_SAMPLE else 0):
-                least = LEAST_SAMPLE if self.spectrum.sureness(column, self.rows) >= 1 else least
+            if least < LEAST_SAMPLE and self._is_dependent():
+                least = LEAST_SAMPLE
             self.sample = min(max(self._slow_share() / SLOW_SHARE, least), 1.0)
         self._choose_block()
+
+    def _is_dependent(self) -> bool:
+        columns = range(self.spectrum.width)
+        return max([self.spectrum.sureness(column, self.rows) for column in columns]) >= 1
 
     def _choose_block(self) -> None:
         turns = self.spectrum.blocks * GOLDEN_RATIO

@@ -137,8 +137,8 @@ def _loaded(state: Any, segments: Iterable[Any] | None) -> tuple[Watcher, Place]
 
 
 def _spot(saved: Any) -> Spot:
-    mark = Spot(*saved)
-    return mark._replace(offset=checked_count("offset", mark.offset), modified=int(mark.modified))
+    spot = Spot(*saved)
+    return spot._replace(offset=checked_count("offset", spot.offset), modified=int(spot.modified))
 
 
 @contextmanager

@@ -51,7 +51,7 @@ class Trace:
         with chart(path, 3.4) as axes:
             axes.plot([x for x, _ in points], [y for _, y in points], color=BLUE)
             for event in self.changes:
-                self._note_spot(axes, event)
+                self._draw_change(axes, event)
             highest = max([0.1, *(y for _, y in points)])
             axes.set(
                 xlabel="UTC" if settings.time else "line", ylabel="bits", ylim=(0, 1.1 * highest)
@@ -62,7 +62,7 @@ class Trace:
             title = f"Entropy of the last {window_text(settings.window)}, with changes in red"
             axes.set_title(title, loc="left")
 
-    def _note_spot(self, axes: Any, event: Event) -> None:
+    def _draw_change(self, axes: Any, event: Event) -> None:
         place = moment_of(event["started_time"]) if "started_time" in event else event["started_at"]
         axes.axvline(place, color=RED, linewidth=0.8, alpha=0.7, zorder=1)
         if len(self.changes) <= MOST_NAMED:
