@@ -53,7 +53,7 @@ def accumulate(
         raise TypeError("w and t must each be a Dask column or one value")
     columns = (*columns, *keywords.values())
     parts = _per_partition(fill, list(columns))
-    _check_shuffled_together(fill, columns)
+    _check_shuffled_together(fill, columns, parts)
     while len(parts) > 1:
         groups = [parts[start : start + FAN_IN] for start in range(0, len(parts), FAN_IN)]
         parts = [_dask.delayed(_merged)(*group) for group in groups]
@@ -104,11 +104,14 @@ def _per_partition(fill: _Filler, columns: list[Any]) -> list[Any]:
     return [_dask.delayed(fill)(*pieces) for pieces in zip(*partitions, strict=True)]
 
 
-def _check_shuffled_together(fill: _Filler, columns: tuple[Any, ...]) -> None:
+def _check_shuffled_together(fill: _Filler, columns: tuple[Any, ...], parts: list[Any]) -> None:
     """Each shuffle puts the rows in an order of its own, so all the columns must share theirs."""
     if all(isinstance(column, FRAMES) for column in columns):  # `fill` compares the indexes
-        columns = tuple(c for c in columns if not isinstance(c, _dask.dataframe.Index))
-    shuffles = _shuffles(_per_partition(fill, list(columns))[0]) if len(columns) > 1 else 0
+        others = [c for c in columns if not isinstance(c, _dask.dataframe.Index)]
+        if 1 < len(others) < len(columns):
+            parts = _per_partition(fill, others)
+        columns = tuple(others)
+    shuffles = _shuffles(parts[0]) if len(columns) > 1 else 0
     if shuffles and any(_shuffles(_partitions(column)[0]) != shuffles for column in columns):
         raise ValueError(
             "Dask would shuffle these columns apart, as after set_index or merge, so their rows "

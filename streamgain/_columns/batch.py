@@ -32,7 +32,7 @@ def read_batch(
     if is_column(w):
         columns["w"] = read_column("w", w)
     elif w is not None:
-        checked_weight_column(w, 0)  # even if no row comes
+        w = _one_weight(w)  # even if no row comes
     if is_column(t):
         columns["t"] = read_column("t", t)
     lengths = {len(column) if hasattr(column, "__len__") else -1 for column in columns.values()}
@@ -60,9 +60,13 @@ def is_column(value: Any) -> bool:
 def checked_weight_column(w: Any, rows: int) -> Any:
     """A list, a `Column` or one weight for all the rows, as a float array."""
     if not isinstance(w, (list, Column)):
-        return np.broadcast_to(checked_weight(w[()] if isinstance(w, np.ndarray) else w), rows)
+        return np.broadcast_to(_one_weight(w), rows)
     numbers = w.numbers() if isinstance(w, Column) else None
     return checked_weights(as_list(w) if numbers is None else numbers)
+
+
+def _one_weight(w: Any) -> float:
+    return checked_weight(w[()] if isinstance(w, np.ndarray) else w)
 
 
 def _assemble(columns: dict[str, Any], w: Any, t: Any) -> tuple[Any, Any, Any, Any]:

@@ -33,7 +33,8 @@ class Classes:
         self.logs: Any = np.zeros(len(labels)).data
 
     def with_label(self, label: Any) -> "Classes":
-        check_hashable("label", label)
+        if type(label) is not str and type(label) is not int and type(label) is not bool:
+            check_hashable("label", label)
         if label in self.numbers:
             return self
         if has_fraction(label):

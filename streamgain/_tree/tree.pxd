@@ -26,7 +26,6 @@ cdef class Tree(Guarded):
     cdef int64_t _next_review, _most_inputs, _inputs_allowed, _classes_allowed
     cdef double _weight, _say, _mean_weight, _mean_square
 
-    cdef bint _is_known(self, y) except -1
     cdef int _take_weight(self, double weight) except -1
     @cython.locals(child=Node, wrong=bint, loss=double)
     cdef Outcome _teach(self, Node node, dict x, bint is_rival)

@@ -15,7 +15,6 @@ if not cython.compiled:
     from streamgain._tree.node import Node, nodes_under
     from streamgain._tree.predictor import Classes, first_predictor
 
-from streamgain._scalars import check_hashable
 from streamgain._tree.budget import Budget, most_inputs
 from streamgain._tree.pruning import limit_depth, without_idle_forks
 
@@ -49,7 +48,7 @@ class Tree(Guarded):
             return
         self._acquire()
         try:
-            classes = self._classes if self._is_known(y) else self._classes.with_label(y)
+            classes = self._classes.with_label(y)
             self._ranked_row = self._inputs.learn(row, x, self._most_inputs)
             self._classes, self._truth = classes, classes.numbers[y]
             self._take_weight(weight)
@@ -61,11 +60,6 @@ class Tree(Guarded):
         finally:
             self._ranked_row = None
             self._release()
-
-    def _is_known(self, y: Hashable) -> bool:
-        if type(y) is not str and type(y) is not int and type(y) is not bool:
-            check_hashable("label", y)
-        return y in self._classes.numbers
 
     def _take_weight(self, weight: float) -> None:
         """`_weight` is 1 for a mean row. `_say` is 1 for those that hold most of the weight."""
@@ -193,7 +187,7 @@ class Tree(Guarded):
             for x, y, weight in zip(rows, labels, weights, strict=True):
                 row = as_row(x)
                 if weight and not is_missing(y):
-                    classes = classes if self._is_known(y) else classes.with_label(y)
+                    classes = classes.with_label(y)
                     self._inputs.read(row)
                     if self._inputs.has_news:
                         unknown = {k: v for k, v in row.items() if k not in self._inputs.kinds}
